@@ -1,0 +1,18 @@
+"""The bridge from plain Python to Numba. `docs/architecture.md` explains each part."""
+
+from course.compiling.fingerprint import fingerprint
+from course.compiling.kernels import COUNT, STOP, Array, Kernel, borrowed
+from course.compiling.pipeline import compiled
+from course.compiling.records import is_record, record_type
+
+__all__ = [
+    "COUNT",
+    "STOP",
+    "Array",
+    "Kernel",
+    "borrowed",
+    "compiled",
+    "fingerprint",
+    "is_record",
+    "record_type",
+]

@@ -1,0 +1,139 @@
+"""What a class's code reads, and a digest that changes whenever any of it does."""
+
+import functools
+import hashlib
+import sys
+from collections.abc import Iterator
+from types import CodeType, FunctionType, ModuleType
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba.core.dispatcher import Dispatcher
+
+# Numba brings its own versions of what these modules offer.
+LIBRARIES = sys.stdlib_module_names - {"__main__"} | {"numba", "numpy", "scipy"}
+
+
+class Fingerprint(NamedTuple):
+    digest: str
+    shipped: bool  # all of the code belongs to this package
+    names: frozenset[str]  # every global and attribute that the code mentions
+
+
+def home(thing: Any) -> str:
+    """The top-level package that a module, class or function comes from."""
+    module = thing.__name__ if isinstance(thing, ModuleType) else thing.__module__
+    return (module or "").partition(".")[0]
+
+
+def unwrapped(thing: Any) -> Any:
+    """The function inside a wrapper that leaves its results as they are."""
+    if isinstance(thing, Dispatcher):
+        return thing.py_func
+    if isinstance(thing, functools._lru_cache_wrapper):
+        return unwrapped(thing.__wrapped__)
+    return getattr(thing, "unguarded", thing) if isinstance(thing, FunctionType) else thing
+
+
+def members(cls: type) -> dict[str, Any]:
+    """The methods, properties and constants that a NamedTuple's authors wrote."""
+    found = {}
+    for base in reversed(cls.__mro__[:-2]):
+        found.update(vars(base))
+    return {
+        name: unwrapped(member)
+        for name, member in found.items()
+        if not (name.startswith("__") or name in _GENERATED or isinstance(member, _FIELD))
+    }
+
+
+_GENERATED = frozenset(vars(NamedTuple("Empty", [])))
+_FIELD = type(Fingerprint.digest)
+
+
+def _nested(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _nested(constant)
+
+
+@functools.lru_cache(maxsize=1024)
+def mentions(code: CodeType) -> tuple[str, ...]:
+    """The names of globals and attributes in some code, inner functions included."""
+    return tuple(sorted({name for part in _nested(code) for name in part.co_names}))
+
+
+def looked_up(namespace: dict[str, Any], names: tuple[str, ...]) -> dict[str, Any]:
+    return {name: namespace[name] for name in names if name in namespace}
+
+
+def _describe_code(code: CodeType) -> list[Any]:
+    constants = [
+        _describe_code(constant) if isinstance(constant, CodeType)
+        else sorted(map(repr, constant)) if isinstance(constant, frozenset)
+        else constant
+        for constant in code.co_consts
+    ]  # fmt: skip
+    return [code.co_code, code.co_names, code.co_varnames, code.co_argcount, constants]
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.seen: dict[Any, int] = {}
+        self.names: set[str] = set()
+        self.shipped = True
+
+    def describe(self, thing: Any, names: tuple[str, ...] = ()) -> Any:
+        """Nested lists whose `repr` tells `thing` from anything that would behave differently."""
+        if isinstance(thing, int | float | str | range | np.generic | None):
+            return thing
+        thing = unwrapped(thing)
+        if isinstance(thing, np.ndarray):
+            return [thing.dtype, thing.shape, hashlib.sha256(thing.tobytes()).digest()]
+        if isinstance(thing, tuple | list | set | frozenset):
+            return [self.describe(type(thing)), *map(self.describe, thing)]
+        if isinstance(thing, property):
+            return ["property", self.describe(thing.fget)]
+        if isinstance(thing, staticmethod):
+            return ["static", self.describe(thing.__func__)]
+        if not isinstance(thing, FunctionType | ModuleType | type) or home(thing) in LIBRARIES:
+            return [type(thing), getattr(thing, "__module__", ""), getattr(thing, "__name__", "")]
+        if (thing, names) in self.seen:
+            return ["seen", self.seen[thing, names]]
+        self.seen[thing, names] = len(self.seen)
+        self.shipped &= home(thing) == "course"
+        if isinstance(thing, FunctionType):
+            return self._describe_function(thing)
+        if isinstance(thing, ModuleType):
+            return self._describe_all(looked_up(vars(thing), names), names)
+        layout = [getattr(thing, name, None) for name in ("_fields", "_field_defaults")]
+        return [thing.__name__, layout, self._describe_all(members(thing))]
+
+    def _describe_all(self, things: dict[str, Any], names: tuple[str, ...] = ()) -> list[Any]:
+        # Only a module needs to know which of its attributes are wanted.
+        return [
+            (name, self.describe(thing, names if isinstance(thing, ModuleType) else ()))
+            for name, thing in things.items()
+        ]
+
+    def _describe_function(self, function: FunctionType) -> list[Any]:
+        names = mentions(function.__code__)
+        self.names.update(names)
+        cells = [cell.cell_contents for cell in function.__closure__ or ()]
+        closure = dict(zip(function.__code__.co_freevars, cells, strict=True))
+        return [
+            _describe_code(function.__code__),
+            self.describe(function.__defaults__),
+            self._describe_all(function.__kwdefaults__ or {}),
+            self._describe_all(closure, names),
+            self._describe_all(looked_up(function.__globals__, names), names),
+        ]
+
+
+def fingerprint(cls: type) -> Fingerprint:
+    """Follow a class's methods to every helper and constant that they can reach."""
+    reader = _Reader()
+    description = repr(reader.describe(cls))
+    digest = hashlib.sha256(description.encode()).hexdigest()[:16]
+    return Fingerprint(digest, reader.shipped, frozenset(reader.names))

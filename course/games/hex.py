@@ -1,0 +1,121 @@
+"""Hex. Red is Max and joins top to bottom; Blue joins left to right.
+
+Cell `row * size + column`, counted from 0, has a name like "c2": column c, row 2. Under the pie
+rule a swap exchanges the players' colours and leaves the stone, so it is the table's business
+(`course.arena.Table`) and no move of the position's.
+"""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from course.errors import whole
+from course.games.cellsets import (
+    NONE,
+    Cells,
+    back,
+    both,
+    cell_set,
+    count,
+    each,
+    either,
+    forward,
+    meet,
+    only,
+    random_subset,
+    without,
+)
+from course.games.interface import MAX, MIN, guarded
+
+MAX_SIZE = 11
+BOARD, TOP, BOTTOM, LEFT, RIGHT = range(5)
+
+
+def _regions(size: int) -> list[Cells]:
+    cells = range(size * size)
+    edges = cells[:size], cells[-size:], cells[::size], cells[size - 1 :: size]
+    return [cell_set(region) for region in (cells, *edges)]
+
+
+REGIONS = np.array([_regions(size) for size in range(1, MAX_SIZE + 1)])
+
+
+def region(size: int, which: int) -> Cells:
+    return int(REGIONS[size - 1, which, 0]), int(REGIONS[size - 1, which, 1])
+
+
+def flood(size: int, start: Cells, stones: Cells) -> Cells:
+    """The stones that are joined to those in `start`."""
+    left, right = region(size, LEFT), region(size, RIGHT)
+    reached, grown = NONE, both(start, stones)
+    while grown != reached:
+        reached = grown
+        with_east = either(reached, forward(without(reached, right), 1))
+        with_west = either(reached, back(without(reached, left), 1))
+        other_rows = either(back(with_east, size), forward(with_west, size))
+        grown = both(either(either(with_east, with_west), other_rows), stones)
+    return reached
+
+
+@guarded
+class Hex(NamedTuple):
+    """A board of `size` by `size` cells, up to 11."""
+
+    size: int = MAX_SIZE
+    red: Cells = NONE
+    blue: Cells = NONE
+    player: int = MAX
+    winner: int = 0
+
+    def moves(self) -> Iterator[int]:
+        for cell in each(self.empty()):  # noqa: UP028 (Numba has no `yield from`)
+            yield cell
+
+    def play(self, move: int) -> Self:
+        is_red = self.player == MAX
+        stones = either(self.red if is_red else self.blue, only(move))
+        group = flood(self.size, only(move), stones)
+        near, far = (TOP, BOTTOM) if is_red else (LEFT, RIGHT)
+        joins = meet(group, region(self.size, near)) and meet(group, region(self.size, far))
+        return self._replace(
+            red=stones if is_red else self.red,
+            blue=self.blue if is_red else stones,
+            player=-self.player,
+            winner=self.player if joins else 0,
+        )
+
+    def is_over(self) -> bool:
+        return self.winner != 0
+
+    def result(self) -> int:
+        return self.winner
+
+    def playout(self, log: Any) -> int:
+        """Fill the board at random and look once: later stones cannot undo a win."""
+        empty = self.empty()
+        red = random_subset(empty, (count(empty) + (self.player == MAX)) // 2)
+        if log.wanted:
+            for cell in each(empty):
+                log.add(MAX if meet(red, only(cell)) else MIN, cell)
+        from_top = flood(self.size, region(self.size, TOP), either(self.red, red))
+        return MAX if meet(from_top, region(self.size, BOTTOM)) else MIN
+
+    def empty(self) -> Cells:
+        return without(region(self.size, BOARD), either(self.red, self.blue))
+
+    def owner(self, cell: int) -> int:
+        """MAX or MIN for a stone, 0 for an empty cell."""
+        return meet(self.red, only(cell)) - meet(self.blue, only(cell))
+
+    def name(self, cell: int) -> str:
+        row, column = divmod(cell, self.size)
+        return f"{chr(ord('a') + column)}{row + 1}"
+
+    def __str__(self) -> str:
+        marks = [".RB"[self.owner(cell)] for cell in range(self.size**2)]
+        rows = (marks[row * self.size :][: self.size] for row in range(self.size))
+        return "\n".join(" " * indent + " ".join(row) for indent, row in enumerate(rows))
+
+    def _checked(self) -> Self:
+        return self._replace(size=whole("the size of a Hex board", self.size, 1, MAX_SIZE))

@@ -1,0 +1,100 @@
+"""What a game must have, and the checks that the shipped games share.
+
+One sign convention holds everywhere: a result or a value is what Max gains and Min loses.
+"""
+
+import functools
+import numbers
+import re
+from collections.abc import Iterable
+from typing import Any, Protocol, Self, TypeVar
+
+from course.errors import CourseError
+
+MAX, MIN = 1, -1
+
+MAX_PLIES = 1000  # the longest line of play that a search follows
+MAX_MOVES = 1024  # the most moves that a position may offer
+MOVE_LIMIT = 2**14  # moves index tables, so -MOVE_LIMIT <= move < MOVE_LIMIT
+
+
+class Position(Protocol):
+    """An immutable NamedTuple with these five members. `docs/games.md` has the optional ones."""
+
+    @property
+    def player(self) -> int:
+        """Who is to move, MAX or MIN. A field will do."""
+
+    def moves(self) -> Iterable[int]:
+        """The legal moves, as small integers. Asked only while the game is not over."""
+
+    def play(self, move: int) -> Self:
+        """The position after `move`."""
+
+    def is_over(self) -> bool:
+        """Has the game ended?"""
+
+    def result(self) -> float:
+        """What Max gets from a finished game: +1 for a win, 0 for a draw, -1 for a loss."""
+
+
+Game = TypeVar("Game", bound=Position)
+Class = TypeVar("Class", bound=type)
+
+
+def stakes(position: Position) -> float:
+    """The most that either player can win: 1, unless the game says otherwise."""
+    return float(getattr(position, "stakes", 1))
+
+
+def move_name(position: Position, move: int) -> str:
+    return position.name(move) if hasattr(position, "name") else str(move)
+
+
+def legal(position: Position, move: Any) -> int:
+    """`move`, given as a number or by name, as a plain int; an error if it cannot be played."""
+    if position.is_over():
+        raise CourseError(f"cannot play {move}: the game is over")
+    moves = list(position.moves())
+    if isinstance(move, str):
+        named = {move_name(position, option): option for option in moves}
+        if move.strip().lower() in named:
+            return named[move.strip().lower()]
+    elif (type(move) is int or isinstance(move, numbers.Integral)) and move in moves:
+        return int(move)
+    names = [move_name(position, option) for option in moves]
+    listed = ", ".join(names if len(names) < 10 else [*names[:8], "..."])
+    raise CourseError(f"{move!r} is not a legal move here; the legal moves are {listed}")
+
+
+def after(position: Game, moves: str | Iterable[int | str]) -> Game:
+    """The position after some moves: a list, or text such as "4455", "4, 4, 5" or "c2 d3"."""
+    if isinstance(moves, str):
+        # Digits may run together only where every move is a single digit.
+        compact = getattr(position, "one_digit_moves", False)
+        moves = re.findall(r"[^\s,]" if compact else r"[^\s,]+", moves)
+    for number, move in enumerate(moves, start=1):
+        try:
+            position = position.play(legal(position, move))
+        except CourseError as error:
+            raise CourseError(f"move {number}: {error}") from None
+    return position
+
+
+def guarded(cls: Class) -> Class:
+    """Make a game check new positions and moves when Python calls it. Kernels skip the checks."""
+    game: Any = cls
+    create, play = game.__new__, game.play
+
+    @functools.wraps(create)
+    def create_checked(*args: Any, **keywords: Any) -> Any:
+        position = create(*args, **keywords)
+        return position._checked() if hasattr(position, "_checked") else position
+
+    @functools.wraps(play)
+    def play_checked(self: Position, move: int) -> Any:
+        return play(self, legal(self, move))
+
+    vars(play_checked)["unguarded"] = play
+    game.__new__, game.play = staticmethod(create_checked), play_checked
+    return cls

@@ -1,0 +1,115 @@
+"""Monte Carlo without a tree: random shooting and flat Monte Carlo."""
+
+import dataclasses
+import math
+from typing import Any
+
+import numpy as np
+
+from course.compiling import COUNT, STOP, Array, Kernel, borrowed
+from course.errors import CourseError, whole
+from course.games.interface import Position
+from course.search.playouts import (
+    ENDLESS,
+    MAX_PLAYOUT,
+    Playouts,
+    kernel_seed,
+    prepare,
+    random_move,
+    roll_out,
+    seed_kernel,
+    share,
+)
+from course.search.rules import Arm
+
+
+@dataclasses.dataclass(frozen=True)
+class Estimate:
+    """What a Monte Carlo search found."""
+
+    value: float  # Max's mean result after `move`
+    move: int
+    line: tuple[int, ...]  # the play that the search expects, starting with `move`
+    simulations: int
+    nodes: int  # those kept in memory, the root included
+    arms: dict[int, Arm] = dataclasses.field(repr=False)  # each move's counts, for the mover
+
+    def __repr__(self) -> str:
+        return (
+            f"Estimate(value={self.value:.3f}, move={self.move}, line={self.line}, "
+            f"simulations={self.simulations:_}, nodes={self.nodes:_})"
+        )
+
+
+def mean_result(arm: Arm, player: int, stakes: float) -> float:
+    """Turn the mover's wins back into Max's mean result."""
+    return player * stakes * (2 * arm.wins / arm.visits - 1) + 0.0
+
+
+def _shoot(
+    control: Array, root: Any, simulations: int, seed: int, moves: Array, line: Array, best: Array
+) -> tuple[float, int]:
+    root = borrowed(root)
+    seed_kernel(seed)
+    best_gain, best_length = -math.inf, 0
+    while control[COUNT] < simulations and not control[STOP]:
+        position, length = root, 0
+        while not position.is_over():
+            if length == MAX_PLAYOUT:
+                raise CourseError(ENDLESS)
+            line[length] = random_move(position, moves)
+            position = position.play(line[length])
+            length += 1
+        gain = root.player * position.result()
+        if gain > best_gain:
+            best_gain, best_length = gain, length
+            for ply in range(length):
+                best[ply] = line[ply]
+        control[COUNT] += 1
+    return root.player * best_gain, best_length
+
+
+_SHOOT = Kernel(_shoot, "random shooting", "simulations")
+
+
+def random_shooting(
+    position: Position, simulations: int = 1000, *, seed: int | None = None
+) -> Estimate:
+    """Play random games, and follow the first of those that ended best for the player to move."""
+    simulations = whole("simulations", simulations, 1)
+    moves = prepare(position).moves
+    line, best = np.empty((2, MAX_PLAYOUT), np.int64)
+    (value, length), _ = _SHOOT(position, simulations, kernel_seed(seed), moves, line, best)
+    return Estimate(value + 0.0, int(best[0]), tuple(best[:length].tolist()), simulations, 1, {})
+
+
+def _sample_moves(
+    control: Array, root: Any, simulations: int, seed: int, log: Playouts, moves: Array, wins: Array
+) -> None:
+    root, log = borrowed(root), borrowed(log)
+    seed_kernel(seed)
+    while control[COUNT] < simulations and not control[STOP]:
+        turn = control[COUNT] % len(moves)
+        wins[turn] += share(root.player, roll_out(root.play(moves[turn]), log))
+        control[COUNT] += 1
+
+
+_SAMPLE = Kernel(_sample_moves, "flat Monte Carlo", "simulations")
+
+
+def flat_monte_carlo(
+    position: Position, simulations: int = 1000, *, seed: int | None = None
+) -> Estimate:
+    """Share `simulations` random games evenly among the moves, and take the best mean."""
+    simulations = whole("simulations", simulations, 1)
+    log = prepare(position)
+    moves = np.array(list(position.moves()), np.int64)
+    wins = np.zeros(len(moves))
+    _SAMPLE(position, simulations, kernel_seed(seed), log, moves, wins)
+    arms = {
+        int(move): Arm(float(wins[turn]), len(range(turn, simulations, len(moves))), simulations)
+        for turn, move in enumerate(moves)
+    }
+    best = max(arms, key=lambda move: arms[move].wins / arms[move].visits if arms[move].visits else -1)
+    value = mean_result(arms[best], position.player, log.stakes)
+    return Estimate(value, best, (best,), simulations, 1 + len(arms), arms)

@@ -1,0 +1,113 @@
+"""Random play to the end of a game, which every Monte Carlo search is built on."""
+
+import random
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba.extending import overload
+
+from course.compiling import Array, compiled
+from course.errors import CourseError, whole
+from course.games.interface import MAX_MOVES, MAX_PLIES, MOVE_LIMIT, Position, stakes
+from course.search.rehearsal import METHODS, NO_MOVES, rehearse
+
+MAX_PLAYOUT = 100 * MAX_PLIES
+ENDLESS = f"a random game went on for more than {MAX_PLAYOUT:,} moves; does the game always end?"
+BAD_MOVES = f"a position may have {MAX_MOVES:,} moves, each smaller than {MOVE_LIMIT:,}"
+BAD_RESULT = (
+    "result() was NaN or beyond the stakes; keep it between -1 and 1, "
+    "or add `stakes = <the largest result>` to the game's class"
+)
+
+
+class Playouts(NamedTuple):
+    """One worker's scratch space. A game's own `playout(log)` is handed this as its log."""
+
+    moves: Array
+    stamps: Array  # [player, move]: the last simulation in which the player made the move
+    wanted: bool  # does anyone read the stamps?
+    stakes: float
+    simulation: int = 0
+
+    def add(self, player: int, move: int) -> None:
+        self.stamps[max(player, 0), move & 2 * MOVE_LIMIT - 1] = self.simulation
+
+    def has(self, player: int, move: int) -> bool:
+        return self.stamps[max(player, 0), move & 2 * MOVE_LIMIT - 1] == self.simulation
+
+
+def prepare(position: Position, amaf: bool = False) -> Playouts:
+    """Check a position that a Monte Carlo search is to start from, and make its scratch space."""
+    rehearse(position)
+    if position.is_over():
+        raise CourseError("the game is over, so there is no move to choose")
+    stamps = np.zeros((2, 2 * MOVE_LIMIT if amaf else 0), np.int64)
+    return Playouts(np.empty(MAX_MOVES, np.int64), stamps, amaf, stakes(position))
+
+
+def kernel_seed(seed: int | None) -> int:
+    """Without a seed we draw one from `random`, so that `random.seed` repeats a whole program."""
+    return random.getrandbits(32) if seed is None else whole("seed", seed, 0, 2**32 - 1)
+
+
+@compiled
+def seed_kernel(seed: int) -> None:
+    """Compiled code has generators of its own, for each thread."""
+    random.seed(seed)
+    np.random.seed(seed ^ 0xFFFFFFFF)
+
+
+@compiled
+def list_moves(position: Any, moves: Array) -> int:
+    """Write the legal moves into `moves` and say how many there are."""
+    count = 0
+    for move in position.moves():
+        if count == MAX_MOVES or not -MOVE_LIMIT <= move < MOVE_LIMIT:
+            raise CourseError(BAD_MOVES)
+        moves[count] = move
+        count += 1
+    if count == 0:
+        raise CourseError(NO_MOVES)
+    return count
+
+
+@compiled
+def random_move(position: Any, moves: Array) -> int:
+    # Multiplying is much quicker than randrange, and uniform to one part in four million.
+    return moves[random.getrandbits(32) * list_moves(position, moves) >> 32]
+
+
+def _random_playout(position: Any, log: Any) -> Any:
+    for _ in range(MAX_PLAYOUT):
+        move = random_move(position, log.moves)
+        if log.wanted:
+            log.add(position.player, move)
+        position = position.play(move)
+        if position.is_over():
+            return position.result()
+    raise CourseError(ENDLESS)
+
+
+@overload(_random_playout, strict=False)
+def _own_playout_if_any(position: Any, log: Any) -> Any:
+    # A subclass that changes the rules must not inherit a playout written for the old ones.
+    for cls in position.instance_class.__mro__:
+        if "playout" in vars(cls):
+            return lambda position, log: position.playout(log)
+        if vars(cls).keys() & METHODS:
+            break
+    return _random_playout
+
+
+@compiled
+def roll_out(position: Any, log: Playouts) -> float:
+    """Max's share of a win, from 0 to 1, after random play from `position`."""
+    result = position.result() if position.is_over() else _random_playout(position, log)
+    if not abs(result) <= log.stakes:
+        raise CourseError(BAD_RESULT)
+    return 0.5 + 0.5 * result / log.stakes
+
+
+@compiled
+def share(player: int, max_share: float) -> float:
+    return max_share if player > 0 else 1 - max_share

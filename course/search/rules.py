@@ -1,0 +1,99 @@
+"""Selection rules: each gives an arm a score, and the highest score is tried next.
+
+A rule is a NamedTuple of its constants, with one method, `score(arm)`. It may use `random`.
+"""
+
+import math
+import numbers
+import random
+from typing import Any, NamedTuple, Protocol
+
+from course.compiling import fingerprint, is_record
+from course.errors import CourseError, finite
+
+
+class Arm(NamedTuple):
+    """What is known about one choice: an arm of a bandit, or a move at a node.
+
+    Wins are those of the player who chooses, and a draw is half a win. The all-moves-as-first
+    (AMAF) counts take in every simulation in which that player made this move, then or later.
+    """
+
+    wins: float = 0
+    visits: float = 0
+    parent_visits: float = 0
+    amaf_wins: float = 0
+    amaf_visits: float = 0
+
+
+class Rule(Protocol):
+    def score(self, arm: Arm) -> float: ...
+
+
+class UCB1(NamedTuple):
+    """The mean, plus a bonus of c sqrt(ln N / n). Every arm is tried once first."""
+
+    c: float = math.sqrt(2)
+
+    def score(self, arm: Arm) -> float:
+        if arm.visits == 0:
+            return math.inf
+        return arm.wins / arm.visits + self.c * math.sqrt(math.log(arm.parent_visits) / arm.visits)
+
+
+class Thompson(NamedTuple):
+    """A draw from Beta(1 + wins, 1 + losses)."""
+
+    def score(self, arm: Arm) -> float:
+        return random.betavariate(1 + arm.wins, 1 + arm.visits - arm.wins)
+
+
+class RaveUCB(NamedTuple):
+    """UCB1 on a blend of the direct and AMAF means, with Gelly and Silver's schedule.
+
+    `bias` is how far apart the two means are thought to lie: the larger, the sooner AMAF fades.
+    """
+
+    c: float = 0.1
+    bias: float = 0.02
+
+    def score(self, arm: Arm) -> float:
+        n, m = arm.visits, arm.amaf_visits
+        if m == 0:
+            return math.inf
+        beta = m / (n + m + 4 * n * m * self.bias**2)
+        # An arm known only through AMAF gets the bonus of one visit, not an infinite one.
+        tries = max(n, 1.0)
+        mean = (1 - beta) * arm.wins / tries + beta * arm.amaf_wins / m
+        return mean + self.c * math.sqrt(math.log(arm.parent_visits) / tries)
+
+
+class RaveTS(NamedTuple):
+    """Thompson sampling that also counts AMAF results, as at most `k` games' worth."""
+
+    k: float = 1000
+
+    def score(self, arm: Arm) -> float:
+        weight = self.k / max(self.k + arm.visits + arm.amaf_visits, 1.0)
+        wins = arm.wins + weight * arm.amaf_wins
+        visits = arm.visits + weight * arm.amaf_visits
+        return random.betavariate(1 + wins, 1 + visits - wins)
+
+
+def check_rule(rule: Any) -> None:
+    if isinstance(rule, type):
+        raise CourseError(f"give a rule, such as {rule.__name__}(), not its class")
+    if not (is_record(rule) and callable(getattr(rule, "score", None))):
+        raise CourseError(f"a rule is a NamedTuple with a method score(self, arm), not {rule!r}")
+    lowest = 0 if isinstance(rule, UCB1 | RaveUCB | RaveTS) else -math.inf
+    for name, value in rule._asdict().items():
+        if lowest == 0 or isinstance(value, numbers.Real):
+            finite(f"{type(rule).__name__}'s constant {name}", value, lowest)
+
+
+def reads_amaf(rule: Rule) -> bool:
+    """AMAF counts take time, so a search keeps them only for a rule whose code mentions them."""
+    return not fingerprint(type(rule)).names.isdisjoint({"amaf_wins", "amaf_visits"})
+
+
+BAD_SCORE = "the rule's score was NaN; what does it return for an arm with no visits?"

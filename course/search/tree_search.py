@@ -1,0 +1,131 @@
+"""Monte Carlo tree search: select, expand, roll out, back up."""
+
+from typing import Any
+
+import numpy as np
+
+from course.compiling import COUNT, STOP, Array, Kernel, borrowed, compiled
+from course.errors import finite, whole
+from course.games.interface import MAX_MOVES, MAX_PLIES, Position
+from course.search.monte_carlo import Estimate, mean_result
+from course.search.playouts import (
+    Playouts,
+    kernel_seed,
+    list_moves,
+    prepare,
+    roll_out,
+    seed_kernel,
+    share,
+)
+from course.search.pool import ROOT, Pool, arms, best_child
+from course.search.rules import UCB1, Rule, check_rule, reads_amaf
+
+NODES = 5_000_000  # 40 bytes each
+MAX_NODES = 100_000_000
+UNLIMITED = 2**62
+
+
+@compiled
+def _expand(pool: Pool, node: int, position: Any, moves: Array, used: int) -> int:
+    """Give `node` its children, if they fit. Returns the number of nodes in use."""
+    count = list_moves(position, moves)
+    if used + count > len(pool.move):
+        return used
+    pool.first[node], pool.children[node] = used, count
+    for i in range(count):
+        pool.move[used + i] = moves[i]
+    return used + count
+
+
+@compiled
+def _back_up(pool: Pool, path: Array, players: Array, depth: int, outcome: float, log: Any) -> None:
+    pool.visits[ROOT] += 1
+    for ply in range(depth - 1, -1, -1):
+        parent, node, player = path[ply], path[ply + 1], players[ply]
+        reward = share(player, outcome)
+        pool.wins[node] += reward
+        pool.visits[node] += 1
+        if log.wanted:
+            # The log now holds every move from this ply on; each sibling among them learns too.
+            log.add(player, pool.move[node])
+            for i in range(pool.children[parent]):
+                sibling = np.uint64(pool.first[parent] + i)
+                played = log.has(player, pool.move[sibling])
+                pool.amaf_wins[sibling] += played * reward
+                pool.amaf_visits[sibling] += played
+
+
+def _grow_tree(
+    control: Array,
+    root: Any,
+    rule: Any,
+    simulations: int,
+    expand_after: int,
+    seed: int,
+    pool: Pool,
+    log: Playouts,
+    trail: Array,
+) -> int:
+    root, pool, log = borrowed(root), borrowed(pool), borrowed(log)
+    path, players = borrowed(trail)[0], borrowed(trail)[1]
+    seed_kernel(seed)
+    used = 1
+    while True:
+        control[COUNT] += 1
+        log = log._replace(simulation=control[COUNT])
+        position, node, depth = root, ROOT, 0
+        while depth < MAX_PLIES:
+            if pool.children[node] == 0:
+                ripe = node == ROOT or pool.visits[node] >= expand_after
+                if ripe and not position.is_over():
+                    used = _expand(pool, node, position, log.moves, used)
+                if pool.children[node] == 0:
+                    break
+            node = best_child(pool, node, rule)
+            players[depth], path[depth + 1] = position.player, node
+            position = position.play(np.int64(pool.move[node]))
+            depth += 1
+        _back_up(pool, path, players, depth, roll_out(position, log), log)
+        if control[COUNT] == simulations or control[STOP]:
+            return used
+
+
+_GROW = Kernel(_grow_tree, "MCTS", "simulations")
+
+
+def mcts(
+    position: Position,
+    simulations: int | None = None,
+    rule: Rule = UCB1(),  # noqa: B008 (rules are immutable)
+    *,
+    seconds: float | None = None,
+    seed: int | None = None,
+    expand_after: int = 1,
+    max_nodes: int = NODES,
+) -> Estimate:
+    """Grow a tree by `rule`, and choose the move that was visited most.
+
+    The search ends after `simulations` or `seconds`, whichever comes first; with neither, after
+    10,000 simulations. The same seed and simulations give the same result. A leaf gets children
+    once it has had `expand_after` visits. At `max_nodes` the tree stops growing; the search goes on.
+    """
+    if simulations is None:
+        simulations = 10_000 if seconds is None else UNLIMITED
+    simulations = whole("simulations", simulations, 1)
+    seconds = None if seconds is None else finite("seconds", seconds, 0.001)
+    expand_after = whole("expand_after", expand_after, 1)
+    check_rule(rule)
+    log = prepare(position, reads_amaf(rule))
+    max_nodes = whole("max_nodes", max_nodes, 1 + len(list(position.moves())), MAX_NODES)
+    pool = Pool.empty(min(max_nodes, 1 + simulations * MAX_MOVES))
+    trail = np.zeros((2, MAX_PLIES + 1), np.int64)
+    seed = kernel_seed(seed)
+    nodes, done = _GROW(position, rule, simulations, expand_after, seed, pool, log, trail, seconds=seconds)
+
+    line, node = [], ROOT
+    while tried := {child: arm for child, arm in arms(pool, node).items() if arm.visits}:
+        node = max(tried, key=lambda child: (tried[child].visits, tried[child].wins))
+        line.append(int(pool.move[node]))
+    counts = {int(pool.move[child]): arm for child, arm in arms(pool, ROOT).items()}
+    value = mean_result(counts[line[0]], position.player, log.stakes)
+    return Estimate(value, line[0], tuple(line), done, nodes, counts)
