@@ -2,6 +2,7 @@
 
 from course.compiling.fingerprint import fingerprint
 from course.compiling.kernels import COUNT, STOP, Array, Kernel, borrowed
+from course.compiling.lanes import largest
 from course.compiling.pipeline import compiled
 from course.compiling.records import is_record, record_type
 
@@ -14,5 +15,6 @@ __all__ = [
     "compiled",
     "fingerprint",
     "is_record",
+    "largest",
     "record_type",
 ]

@@ -71,7 +71,9 @@ def _fit(context: Any, builder: Any, value: Any, given: Any, wanted: Any, name: 
     if isinstance(given, types.List):
         items = ListInstance(context, builder, given, value)
         index = items.size.type
-        with cgutils.if_unlikely(builder, builder.icmp_signed("!=", items.size, index(len(wanted)))):
+        with cgutils.if_unlikely(
+            builder, builder.icmp_signed("!=", items.size, index(len(wanted)))
+        ):
             context.call_conv.return_user_exc(builder, CourseError, (_fixed_length(name, wanted),))
         parts = [(items.getitem(index(i)), given.dtype) for i in range(len(wanted))]
     else:

@@ -43,7 +43,9 @@ def _slice_of_tuple(items: Any, where: Any) -> Any:
 @overload(operator.add, strict=False)
 def _join_list_and_tuple(left: Any, right: Any) -> Any:
     kinds = {isinstance(side, types.List) for side in (left, right)}
-    if len(kinds) == 2 and all(isinstance(side, types.List | types.UniTuple) for side in (left, right)):
+    if len(kinds) == 2 and all(
+        isinstance(side, types.List | types.UniTuple) for side in (left, right)
+    ):
         return lambda left, right: list(left) + list(right)
     return None
 

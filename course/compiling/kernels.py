@@ -102,7 +102,9 @@ def _forget_owners(context: Any, builder: Any, kind: Any, value: Any) -> Any:
         return array._getvalue()
     if isinstance(kind, types.BaseTuple):
         parts = zip(kind, cgutils.unpack_tuple(builder, value), strict=True)
-        return context.make_tuple(builder, kind, [_forget_owners(context, builder, *p) for p in parts])
+        return context.make_tuple(
+            builder, kind, [_forget_owners(context, builder, *p) for p in parts]
+        )
     context.nrt.incref(builder, kind, value)
     return value
 
@@ -110,4 +112,6 @@ def _forget_owners(context: Any, builder: Any, kind: Any, value: Any) -> Any:
 @intrinsic
 def borrowed(typing_context: Any, kind: Any) -> Any:
     """A kernel's argument without reference counts on its arrays; the caller keeps them alive."""
-    return kind(kind), lambda context, builder, _, args: _forget_owners(context, builder, kind, args[0])
+    return kind(kind), lambda context, builder, _, args: _forget_owners(
+        context, builder, kind, args[0]
+    )

@@ -18,27 +18,47 @@ from course.errors import CourseError
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def _collect_yields(function: Any) -> None:
-    """Rewrite a generator's IR to return the list of all that it would yield."""
-    if not function.is_generator:
-        return
-    entry = function.blocks[min(function.blocks)]
-    items = entry.scope.redefine("$items", entry.loc)
+def _redirect_yields(function: Any, items: Any, method: str) -> None:
+    """Rewrite a generator's IR to call `items.method` on all that it would yield."""
     for block in function.blocks.values():
         body = []
         for statement in block.body:
             value, where = getattr(statement, "value", None), statement.loc
             if isinstance(value, ir.Yield):
-                append = block.scope.redefine("$append", where)
-                body.append(ir.Assign(ir.Expr.getattr(items, "append", where), append, where))
-                statement.value = ir.Expr.call(append, [value.value], (), where)
+                bound = block.scope.redefine("$bound", where)
+                body.append(ir.Assign(ir.Expr.getattr(items, method, where), bound, where))
+                statement.value = ir.Expr.call(bound, [value.value], (), where)
+                if method == "plus":
+                    body.append(ir.Assign(statement.value, items, where))
+                    statement.value = ir.Const(None, where)
             elif isinstance(value, ir.Expr) and value.op == "cast":  # what `return` is given
                 statement.value = ir.Expr.cast(items, where)
             body.append(statement)
         block.body = body
-    entry.body.insert(0, ir.Assign(ir.Expr.build_list([], entry.loc), items, entry.loc))
     function.is_generator = function.func_id.is_generator = False
     function._definitions = ir_utils.build_definitions(function.blocks)
+
+
+def _collect_yields(function: Any) -> None:
+    """Make a generator return a list."""
+    if function.is_generator:
+        entry = function.blocks[min(function.blocks)]
+        items = entry.scope.redefine("$items", entry.loc)
+        entry.body.insert(0, ir.Assign(ir.Expr.build_list([], entry.loc), items, entry.loc))
+        _redirect_yields(function, items, "append")
+
+
+def _pour_yields(function: Any) -> None:
+    """Make a generator method take the pair (self, sink), and return sink.plus(a).plus(b)..."""
+    entry = function.blocks[min(function.blocks)]
+    given, where = entry.body[0], entry.loc
+    pair, sink = (entry.scope.redefine(name, where) for name in ("$pair", "the sink"))
+    entry.body[:1] = [
+        ir.Assign(given.value, pair, where),
+        ir.Assign(ir.Expr.static_getitem(pair, 0, None, where), given.target, where),
+        ir.Assign(ir.Expr.static_getitem(pair, 1, None, where), sink, where),
+    ]
+    _redirect_yields(function, sink, "plus")
 
 
 class _Inliner(InlineClosureCallPass):
@@ -66,25 +86,24 @@ class _ListGeneratorExpressions(FunctionPass):
 
 
 @register_pass(mutates_CFG=False, analysis_only=False)
-class _ListGenerator(FunctionPass):
-    _name = "course_list_generator"
+class _RewriteGenerator(FunctionPass):
+    _name = "course_rewrite_generator"
 
     def __init__(self) -> None:
         super().__init__()
 
     def run_pass(self, state: Any) -> bool:
-        _collect_yields(state.func_ir)
+        state.pipeline.rewrite(state.func_ir)
         return True
 
 
 class _Compiler(Compiler):
-    keeps_generator = True
+    rewrite: Callable[[Any], None] = staticmethod(lambda function: None)
 
     def define_pipelines(self) -> list[Any]:
         (passes,) = super().define_pipelines()
         passes.add_pass_after(_ListGeneratorExpressions, WithLifting)
-        if not self.keeps_generator:
-            passes.add_pass_after(_ListGenerator, FixupArgs)
+        passes.add_pass_after(_RewriteGenerator, FixupArgs)
         passes.finalize()
         return [passes]
 
@@ -98,13 +117,19 @@ class _Compiler(Compiler):
         if isinstance(returned, types.Generator):
             # Numba never releases the arrays, strings or lists that a generator holds.
             held = (*returned.arg_types, *returned.state_types)
-            if any(state.targetctx.data_model_manager[kind].contains_nrt_meminfo() for kind in held):
+            if any(
+                state.targetctx.data_model_manager[kind].contains_nrt_meminfo() for kind in held
+            ):
                 again = _Compiler(
                     state.typingctx, state.targetctx, None, state.args, None, state.flags, {}
                 )
-                again.keeps_generator = False
+                again.rewrite = _collect_yields
                 return again.compile_extra(function)
         return result
+
+
+class _Pouring(_Compiler):
+    rewrite = staticmethod(_pour_yields)
 
 
 class Refusal(errors.TypingError):
@@ -158,6 +183,13 @@ def compiled(function: Function, checked: bool = False, generated: bool = False)
         boundscheck=checked,
         error_model="python" if checked else "numpy",
     )
+
+
+def poured(generator: Any) -> Any:
+    """A compiled generator method as a plain function of (self, sink): a loop that LLVM can unroll."""
+    options = generator.targetoptions | {"forceinline": True}
+    del options["nopython"]
+    return njit(generator.py_func, pipeline_class=_Pouring, **options)
 
 
 def _is_recursive(function: Any) -> bool:

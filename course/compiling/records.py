@@ -22,7 +22,7 @@ from course.compiling.fingerprint import (
     unwrapped,
 )
 from course.compiling.idioms import BUILTINS
-from course.compiling.pipeline import compiled
+from course.compiling.pipeline import compiled, poured
 
 _RECORDS: dict[str, "Record"] = {}
 
@@ -36,6 +36,7 @@ class Record(types.NamedTuple):
         self.shipped = shipped
         self.methods: dict[str, Any] = {}
         self.getters: dict[str, Any] = {}
+        self.pourers: dict[str, Any] = {}  # for generator methods; see `poured`
 
     @property
     def key(self) -> str:
@@ -105,6 +106,8 @@ class _Translator:
         for name, member in members(self.record.instance_class).items():
             if isinstance(member, FunctionType):
                 _add_method(self.record, name, self.translate(member))
+                if inspect.isgeneratorfunction(member) and member.__code__.co_argcount == 1:
+                    self.record.pourers[name] = poured(self.translate(member))
             elif isinstance(member, staticmethod):
                 _add_method(self.record, name, self.translate(member.__func__), static=True)
             else:

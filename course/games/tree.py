@@ -97,7 +97,9 @@ def _from_graph(graph: Any, player: int) -> Tree:
     import networkx as nx  # slow to import, and most programs never come here
 
     if not (len(graph) and graph.is_directed() and nx.is_arborescence(graph)):
-        raise CourseError("the graph is no tree: it needs one root, and edges that lead away from it")
+        raise CourseError(
+            "the graph is no tree: it needs one root, and edges that lead away from it"
+        )
 
     def value(leaf: Any) -> Any:
         if "value" not in graph.nodes[leaf]:

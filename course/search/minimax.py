@@ -69,6 +69,7 @@ class _Job(NamedTuple):
     prune: bool
     haste: float
     stakes: float
+    control: Array = np.zeros(0, np.int64)  # the kernel puts its own here
 
 
 @compiled
@@ -96,24 +97,31 @@ def _extend_line(lines: Array, ply: int, move: int) -> None:
 
 
 @compiled
+def _is_leaf(position: Any, ply: int, job: _Job) -> bool:
+    """Every node is asked this once, so here it is counted and its line is cleared."""
+    job.control[COUNT] += 1
+    job.lines[np.uint64(ply), 0] = 0
+    return ply >= job.horizon or position.is_over()
+
+
+@compiled
 def _negamax(
-    control: Array, position: Any, ply: int, alpha: float, beta: float, evaluator: Any, job: _Job
+    position: Any, ply: int, alpha: float, beta: float, evaluator: Any, job: _Job
 ) -> float:
     """The value for the player to move: exact if it lies between alpha and beta, else a bound."""
-    control[COUNT] += 1
-    job.lines[ply, 0] = 0
-    if ply >= job.horizon or position.is_over():
-        return position.player * _leaf_value(position, ply, evaluator, job)
     best = -math.inf
     for move in position.moves():
         child = position.play(move)
-        sign = position.player * child.player  # +1 if the same player moves again
-        low, high = (alpha, beta) if sign > 0 else (-beta, -alpha)
-        value = sign * _negamax(control, child, ply + 1, low, high, evaluator, job)
+        if _is_leaf(child, ply + 1, job):  # looking before the call saves most of the calls
+            value = position.player * _leaf_value(child, ply + 1, evaluator, job)
+        else:
+            sign = position.player * child.player  # +1 if the same player moves again
+            low, high = (alpha, beta) if sign > 0 else (-beta, -alpha)
+            value = sign * _negamax(child, ply + 1, low, high, evaluator, job)
         if value > best:
             best, alpha = value, max(alpha, value)
             _extend_line(job.lines, ply, move)
-        if (job.prune and alpha >= beta) or control[STOP]:
+        if (job.prune and alpha >= beta) or job.control[STOP]:
             break
     if best == -math.inf:
         raise CourseError(NO_MOVES)
@@ -121,8 +129,10 @@ def _negamax(
 
 
 def _search_tree(control: Array, position: Any, ply: int, evaluator: Any, job: _Job) -> float:
-    alpha, beta = -math.inf, math.inf
-    return _negamax(borrowed(control), borrowed(position), ply, alpha, beta, evaluator, borrowed(job))
+    job = borrowed(job._replace(control=control))
+    if _is_leaf(position, ply, job):
+        return position.player * _leaf_value(position, ply, evaluator, job)
+    return _negamax(borrowed(position), ply, -math.inf, math.inf, evaluator, job)
 
 
 _SEARCH = Kernel(_search_tree, "the search", "nodes")

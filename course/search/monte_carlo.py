@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+import random
 from typing import Any
 
 import numpy as np
@@ -47,17 +48,17 @@ def mean_result(arm: Arm, player: int, stakes: float) -> float:
 
 
 def _shoot(
-    control: Array, root: Any, simulations: int, seed: int, moves: Array, line: Array, best: Array
+    control: Array, root: Any, simulations: int, seed: int, moves: Any, line: Array, best: Array
 ) -> tuple[float, int]:
     root = borrowed(root)
     seed_kernel(seed)
     best_gain, best_length = -math.inf, 0
     while control[COUNT] < simulations and not control[STOP]:
-        position, length = root, 0
+        position, length, dice = root, 0, np.int64(random.getrandbits(64))
         while not position.is_over():
             if length == MAX_PLAYOUT:
                 raise CourseError(ENDLESS)
-            line[length] = random_move(position, moves)
+            line[length], dice = random_move(position, moves, dice)
             position = position.play(line[length])
             length += 1
         gain = root.player * position.result()
@@ -110,6 +111,8 @@ def flat_monte_carlo(
         int(move): Arm(float(wins[turn]), len(range(turn, simulations, len(moves))), simulations)
         for turn, move in enumerate(moves)
     }
-    best = max(arms, key=lambda move: arms[move].wins / arms[move].visits if arms[move].visits else -1)
+    best = max(
+        arms, key=lambda move: arms[move].wins / arms[move].visits if arms[move].visits else -1
+    )
     value = mean_result(arms[best], position.player, log.stakes)
     return Estimate(value, best, (best,), simulations, 1 + len(arms), arms)

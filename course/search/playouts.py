@@ -8,12 +8,12 @@ from numba.extending import overload
 
 from course.compiling import Array, compiled
 from course.errors import CourseError, whole
-from course.games.interface import MAX_MOVES, MAX_PLIES, MOVE_LIMIT, Position, stakes
-from course.search.rehearsal import METHODS, NO_MOVES, rehearse
+from course.games.interface import MAX_PLIES, MOVE_LIMIT, Position, stakes
+from course.search.move_lists import MoveList, list_moves, move_list
+from course.search.rehearsal import METHODS, rehearse
 
 MAX_PLAYOUT = 100 * MAX_PLIES
 ENDLESS = f"a random game went on for more than {MAX_PLAYOUT:,} moves; does the game always end?"
-BAD_MOVES = f"a position may have {MAX_MOVES:,} moves, each smaller than {MOVE_LIMIT:,}"
 BAD_RESULT = (
     "result() was NaN or beyond the stakes; keep it between -1 and 1, "
     "or add `stakes = <the largest result>` to the game's class"
@@ -23,7 +23,7 @@ BAD_RESULT = (
 class Playouts(NamedTuple):
     """One worker's scratch space. A game's own `playout(log)` is handed this as its log."""
 
-    moves: Array
+    moves: MoveList
     stamps: Array  # [player, move]: the last simulation in which the player made the move
     wanted: bool  # does anyone read the stamps?
     stakes: float
@@ -42,7 +42,7 @@ def prepare(position: Position, amaf: bool = False) -> Playouts:
     if position.is_over():
         raise CourseError("the game is over, so there is no move to choose")
     stamps = np.zeros((2, 2 * MOVE_LIMIT if amaf else 0), np.int64)
-    return Playouts(np.empty(MAX_MOVES, np.int64), stamps, amaf, stakes(position))
+    return Playouts(move_list(), stamps, amaf, stakes(position))
 
 
 def kernel_seed(seed: int | None) -> int:
@@ -58,28 +58,17 @@ def seed_kernel(seed: int) -> None:
 
 
 @compiled
-def list_moves(position: Any, moves: Array) -> int:
-    """Write the legal moves into `moves` and say how many there are."""
-    count = 0
-    for move in position.moves():
-        if count == MAX_MOVES or not -MOVE_LIMIT <= move < MOVE_LIMIT:
-            raise CourseError(BAD_MOVES)
-        moves[count] = move
-        count += 1
-    if count == 0:
-        raise CourseError(NO_MOVES)
-    return count
-
-
-@compiled
-def random_move(position: Any, moves: Array) -> int:
-    # Multiplying is much quicker than randrange, and uniform to one part in four million.
-    return moves[random.getrandbits(32) * list_moves(position, moves) >> 32]
+def random_move(position: Any, moves: MoveList, dice: int) -> tuple[int, int]:
+    """A move, and the next state of Knuth's linear generator: far quicker than `random`'s."""
+    dice = dice * 6364136223846793005 + 1442695040888963407
+    fraction = dice >> 32 & 0xFFFFFFFF  # only its high bits are good
+    return moves.slots[np.uint64(fraction * list_moves(position, moves) >> 32)], dice
 
 
 def _random_playout(position: Any, log: Any) -> Any:
+    dice = np.int64(random.getrandbits(64))
     for _ in range(MAX_PLAYOUT):
-        move = random_move(position, log.moves)
+        move, dice = random_move(position, log.moves, dice)
         if log.wanted:
             log.add(position.player, move)
         position = position.play(move)
@@ -88,7 +77,7 @@ def _random_playout(position: Any, log: Any) -> Any:
     raise CourseError(ENDLESS)
 
 
-@overload(_random_playout, strict=False)
+@overload(_random_playout, strict=False, jit_options={"forceinline": True})
 def _own_playout_if_any(position: Any, log: Any) -> Any:
     # A subclass that changes the rules must not inherit a playout written for the old ones.
     for cls in position.instance_class.__mro__:

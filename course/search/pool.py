@@ -5,12 +5,14 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from course.compiling import Array, compiled
+from course.compiling import Array, compiled, largest
 from course.errors import CourseError
 from course.games.interface import MAX_MOVES
 from course.search.rules import BAD_SCORE, Arm
 
 ROOT = 0
+LAST_BITS = MAX_MOVES - 1
+INFINITE_RANK = int(np.float64(math.inf).view(np.int64)) | LAST_BITS  # only NaN ranks higher
 
 
 class Pool(NamedTuple):
@@ -22,45 +24,41 @@ class Pool(NamedTuple):
     move: Array
     first: Array
     children: Array
+    choice: Array  # the child that the next simulation will go to
     wins: Array
     visits: Array
     amaf_wins: Array
     amaf_visits: Array
-    scores: Array  # scratch space for one node's children
 
     @classmethod
     def empty(cls, size: int) -> Self:
         # The system backs zeroed memory only as it is written, so unused nodes cost nothing.
-        links = (np.zeros(size, kind) for kind in (np.int16, np.int32, np.int16))
-        return cls(*links, *(np.zeros(size) for _ in range(4)), np.zeros(MAX_MOVES))  # type: ignore[call-arg]
+        links = (np.zeros(size, kind) for kind in (np.int16, np.int32, np.int16, np.int32))
+        return cls(*links, *(np.zeros(size) for _ in range(4)))  # type: ignore[call-arg]
+
+
+@compiled
+def _rank(i: int, pool: Pool, first: int, parent_visits: float, rule: Any) -> int:
+    """An integer that sorts as the child's score does, and whose last bits say which child it is."""
+    child = first + i
+    wins, visits = pool.wins[child], pool.visits[child]
+    score = rule.score(
+        Arm(wins, visits, parent_visits, pool.amaf_wins[child], pool.amaf_visits[child])
+    )
+    size = np.float64(abs(score)).view(np.int64)
+    return ((-size if score < 0 else size) | LAST_BITS) - np.int64(i)
 
 
 @compiled
 def best_child(pool: Pool, parent: int, rule: Any) -> int:
-    """The child with the highest score; the first of them on a tie."""
-    first, children = pool.first[parent], pool.children[parent]
-    parent_visits = pool.visits[parent]
-    # Scoring apart from comparing, with unsigned indexes, lets the compiler use vector instructions.
-    for i in range(children):
-        child = np.uint64(first + i)
-        pool.scores[i] = rule.score(
-            Arm(
-                pool.wins[child],
-                pool.visits[child],
-                parent_visits,
-                pool.amaf_wins[child],
-                pool.amaf_visits[child],
-            )
-        )
-    best, best_score, undefined = 0, -math.inf, False
-    for i in range(children):
-        score = pool.scores[i]
-        undefined |= math.isnan(score)
-        best = i if score > best_score else best
-        best_score = score if score > best_score else best_score
-    if undefined:
+    """The child with the highest score; the first of those that agree to 12 digits."""
+    first = pool.first[parent]
+    rank = largest(
+        pool.children[parent], _rank, (pool, np.uint64(first), pool.visits[parent], rule)
+    )
+    if rank > INFINITE_RANK:
         raise CourseError(BAD_SCORE)
-    return first + best
+    return first + (~rank & LAST_BITS)
 
 
 def arms(pool: Pool, parent: int) -> dict[int, Arm]:

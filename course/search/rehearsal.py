@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from course.compiling import Array, Kernel, compiled, is_record, record_type
+from course.compiling.fingerprint import home
 from course.errors import CourseError, finite, learners_line, whole
 from course.games.interface import MAX, MAX_MOVES, MIN, MOVE_LIMIT, Position
 
@@ -32,8 +33,10 @@ def rehearse(position: Position) -> None:
     if not hasattr(position, "player"):
         raise CourseError(f"{name} has no `player`: a field or property that is MAX or MIN")
     _check_player(position)
+    if home(type(position)) == "course":
+        return
     record = record_type(position)
-    if record.shipped or (record.name, repr(position)) in _rehearsed:
+    if (record.name, repr(position)) in _rehearsed:
         return
     for seed in range(GAMES):
         try:

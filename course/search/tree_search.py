@@ -8,10 +8,10 @@ from course.compiling import COUNT, STOP, Array, Kernel, borrowed, compiled
 from course.errors import finite, whole
 from course.games.interface import MAX_MOVES, MAX_PLIES, Position
 from course.search.monte_carlo import Estimate, mean_result
+from course.search.move_lists import MoveList, list_moves
 from course.search.playouts import (
     Playouts,
     kernel_seed,
-    list_moves,
     prepare,
     roll_out,
     seed_kernel,
@@ -20,20 +20,20 @@ from course.search.playouts import (
 from course.search.pool import ROOT, Pool, arms, best_child
 from course.search.rules import UCB1, Rule, check_rule, reads_amaf
 
-NODES = 5_000_000  # 40 bytes each
+NODES = 5_000_000  # 44 bytes each
 MAX_NODES = 100_000_000
 UNLIMITED = 2**62
 
 
 @compiled
-def _expand(pool: Pool, node: int, position: Any, moves: Array, used: int) -> int:
+def _expand(pool: Pool, node: int, position: Any, moves: MoveList, used: int) -> int:
     """Give `node` its children, if they fit. Returns the number of nodes in use."""
     count = list_moves(position, moves)
     if used + count > len(pool.move):
         return used
     pool.first[node], pool.children[node] = used, count
     for i in range(count):
-        pool.move[used + i] = moves[i]
+        pool.move[used + i] = moves.slots[i]
     return used + count
 
 
@@ -81,11 +81,16 @@ def _grow_tree(
                     used = _expand(pool, node, position, log.moves, used)
                 if pool.children[node] == 0:
                     break
-            node = best_child(pool, node, rule)
+                pool.choice[node] = best_child(pool, node, rule)
+            node = pool.choice[node]
             players[depth], path[depth + 1] = position.player, node
             position = position.play(np.int64(pool.move[node]))
             depth += 1
         _back_up(pool, path, players, depth, roll_out(position, log), log)
+        # Only these nodes' counts have changed. Choosing for all of them now lets the processor
+        # overlap the work; on the way down, each choice would have to wait for the last.
+        for ply in range(depth):
+            pool.choice[path[ply]] = best_child(pool, path[ply], rule)
         if control[COUNT] == simulations or control[STOP]:
             return used
 
@@ -120,7 +125,9 @@ def mcts(
     pool = Pool.empty(min(max_nodes, 1 + simulations * MAX_MOVES))
     trail = np.zeros((2, MAX_PLIES + 1), np.int64)
     seed = kernel_seed(seed)
-    nodes, done = _GROW(position, rule, simulations, expand_after, seed, pool, log, trail, seconds=seconds)
+    nodes, done = _GROW(
+        position, rule, simulations, expand_after, seed, pool, log, trail, seconds=seconds
+    )
 
     line, node = [], ROOT
     while tried := {child: arm for child, arm in arms(pool, node).items() if arm.visits}:
