@@ -14,6 +14,7 @@ def _hints(module: ir.Module) -> Any:
         for name, value in [
             ("vectorize.predicate.enable", cgutils.true_bit),
             ("interleave.count", cgutils.int32_t(1)),
+            ("vectorize.width", cgutils.int32_t(4)),
         ]
     ]
     loop = module.add_metadata([f"loop {len(module.metadata)}"])
@@ -25,7 +26,8 @@ def _hints(module: ir.Module) -> Any:
 def largest(typing_context: Any, count: Any, key: Any, args: Any) -> Any:
     """`max(key(i, *args) for i in range(count))` for integer keys, with spare lanes masked off.
 
-    Left alone, LLVM does the few steps that do not fill a vector one by one.
+    Left alone, LLVM takes the few steps that do not fill a vector one by one, and without AVX-512
+    it takes all of them so.
     """
     call = key.get_call_type(typing_context, (types.uint64, *args), {})
 
