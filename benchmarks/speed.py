@@ -58,8 +58,11 @@ def peer_uct(name: str) -> Job:
 
 
 def rate(job: Job) -> float:
-    started = time.process_time()
-    return job() / (time.process_time() - started)
+    """Work a second, over at least a second, so that both sides meet the same noise."""
+    started, work = time.process_time(), 0
+    while (elapsed := time.process_time() - started) < 1:
+        work += job()
+    return work / elapsed
 
 
 def compare(title: str, ours: Job, peer: Job, target: int) -> None:

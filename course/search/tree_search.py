@@ -38,21 +38,26 @@ def _expand(pool: Pool, node: int, position: Any, moves: MoveList, used: int) ->
 
 
 @compiled
+def _credit_siblings(pool: Pool, parent: int, player: int, reward: float, log: Any) -> None:
+    """Each child whose move the player made, at this node or later, learns from the game."""
+    for i in range(pool.children[parent]):
+        sibling = np.uint64(pool.first[parent] + i)
+        played = log.has(player, pool.move[sibling])
+        pool.amaf_wins[sibling] += played * reward
+        pool.amaf_visits[sibling] += played
+
+
+@compiled
 def _back_up(pool: Pool, path: Array, players: Array, depth: int, outcome: float, log: Any) -> None:
     pool.visits[ROOT] += 1
     for ply in range(depth - 1, -1, -1):
-        parent, node, player = path[ply], path[ply + 1], players[ply]
+        node, player = np.uint64(path[np.uint64(ply + 1)]), players[np.uint64(ply)]
         reward = share(player, outcome)
         pool.wins[node] += reward
         pool.visits[node] += 1
         if log.wanted:
-            # The log now holds every move from this ply on; each sibling among them learns too.
             log.add(player, pool.move[node])
-            for i in range(pool.children[parent]):
-                sibling = np.uint64(pool.first[parent] + i)
-                played = log.has(player, pool.move[sibling])
-                pool.amaf_wins[sibling] += played * reward
-                pool.amaf_visits[sibling] += played
+            _credit_siblings(pool, path[ply], player, reward, log)
 
 
 def _grow_tree(
@@ -73,7 +78,7 @@ def _grow_tree(
     while True:
         control[COUNT] += 1
         log = log._replace(simulation=control[COUNT])
-        position, node, depth = root, ROOT, 0
+        position, node, depth = root, np.uint64(ROOT), 0
         while depth < MAX_PLIES:
             if pool.children[node] == 0:
                 ripe = node == ROOT or pool.visits[node] >= expand_after
@@ -82,15 +87,16 @@ def _grow_tree(
                 if pool.children[node] == 0:
                     break
                 pool.choice[node] = best_child(pool, node, rule)
-            node = pool.choice[node]
-            players[depth], path[depth + 1] = position.player, node
+            node = np.uint64(pool.choice[node])
+            players[np.uint64(depth)], path[np.uint64(depth + 1)] = position.player, node
             position = position.play(np.int64(pool.move[node]))
             depth += 1
         _back_up(pool, path, players, depth, roll_out(position, log), log)
         # Only these nodes' counts have changed. Choosing for all of them now lets the processor
         # overlap the work; on the way down, each choice would have to wait for the last.
         for ply in range(depth):
-            pool.choice[path[ply]] = best_child(pool, path[ply], rule)
+            node = np.uint64(path[ply])
+            pool.choice[node] = best_child(pool, node, rule)
         if control[COUNT] == simulations or control[STOP]:
             return used
 
