@@ -29,8 +29,17 @@ def _sum(items: Iterable[Any], start: Any = 0) -> Any:
     return start
 
 
-# Compiled tuples have a fixed length, so a computed one stays a list until it is put in a field.
-BUILTINS = {"any": _any, "all": _all, "sum": _sum, "tuple": list}
+BUILTINS = {"any": _any, "all": _all, "sum": _sum}
+
+
+def tuple_or_list(items: Iterable[Any]) -> Any:
+    """Compiled tuples have a fixed length, so a computed one is a list until it enters a field."""
+    return tuple(items)
+
+
+@overload(tuple_or_list, strict=False)
+def _tuple_or_list(items: Any) -> Any:
+    return (lambda items: items) if isinstance(items, types.BaseTuple) else lambda items: list(items)
 
 
 @overload(operator.getitem, strict=False)
@@ -42,6 +51,8 @@ def _slice_of_tuple(items: Any, where: Any) -> Any:
 
 @overload(operator.add, strict=False)
 def _join_list_and_tuple(left: Any, right: Any) -> Any:
+    if left == types.Tuple(()) and isinstance(right, types.List):
+        return lambda left, right: list(right)
     kinds = {isinstance(side, types.List) for side in (left, right)}
     if len(kinds) == 2 and all(
         isinstance(side, types.List | types.UniTuple) for side in (left, right)

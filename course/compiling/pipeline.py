@@ -1,25 +1,26 @@
-"""Numba's compiler with two changes: generators may become lists, and errors are short."""
+"""Numba's compiler, changed so that generators and tuples may become lists, and errors are short."""
 
 import inspect
 import linecache
 import re
 from collections.abc import Callable
 from typing import Any, TypeVar
+from unittest.mock import patch
 
 from numba import njit, types
-from numba.core import errors, ir, ir_utils, postproc
+from numba.core import errors, inline_closurecall, ir, ir_utils
 from numba.core.compiler import Compiler
 from numba.core.compiler_machinery import FunctionPass, register_pass
-from numba.core.inline_closurecall import InlineClosureCallPass, inline_closure_call
-from numba.core.untyped_passes import FixupArgs, WithLifting
+from numba.core.untyped_passes import FixupArgs, InlineClosureLikes
 
+from course.compiling.idioms import tuple_or_list
 from course.errors import CourseError
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def _redirect_yields(function: Any, items: Any, method: str) -> None:
-    """Rewrite a generator's IR to call `items.method` on all that it would yield."""
+def _redirect_yields(function: Any, items: Any, method: str, rebind: bool = False) -> None:
+    """Rewrite a generator's IR so that `yield x` is `items.method(x)`, or `items = ` that."""
     for block in function.blocks.values():
         body = []
         for statement in block.body:
@@ -28,7 +29,7 @@ def _redirect_yields(function: Any, items: Any, method: str) -> None:
                 bound = block.scope.redefine("$bound", where)
                 body.append(ir.Assign(ir.Expr.getattr(items, method, where), bound, where))
                 statement.value = ir.Expr.call(bound, [value.value], (), where)
-                if method == "plus":
+                if rebind:
                     body.append(ir.Assign(statement.value, items, where))
                     statement.value = ir.Const(None, where)
             elif isinstance(value, ir.Expr) and value.op == "cast":  # what `return` is given
@@ -58,30 +59,23 @@ def _pour_yields(function: Any) -> None:
         ir.Assign(ir.Expr.static_getitem(pair, 0, None, where), given.target, where),
         ir.Assign(ir.Expr.static_getitem(pair, 1, None, where), sink, where),
     ]
-    _redirect_yields(function, sink, "plus")
+    _redirect_yields(function, sink, "plus", rebind=True)
 
 
-class _Inliner(InlineClosureCallPass):
-    def _inline_closure(self, work_list: Any, block: Any, index: int, callee: Any) -> bool:
-        ir_utils.require(isinstance(callee, ir.Expr) and callee.op == "make_function")
-        namespace = self.func_ir.func_id.func.__globals__
-        inline_closure_call(
-            self.func_ir, namespace, block, index, callee,
-            work_list=work_list, callee_validator=_collect_yields,
-        )  # fmt: skip
-        return True
+@register_pass(mutates_CFG=False, analysis_only=False)
+class _AllowComputedTuples(FunctionPass):
+    """Done on the IR because `(*a, b)` calls `tuple` without looking the name up."""
 
-
-@register_pass(mutates_CFG=True, analysis_only=False)
-class _ListGeneratorExpressions(FunctionPass):
-    _name = "course_list_generator_expressions"
+    _name = "course_allow_computed_tuples"
 
     def __init__(self) -> None:
         super().__init__()
 
     def run_pass(self, state: Any) -> bool:
-        _Inliner(state.func_ir, state.flags.auto_parallel, {}, True).run()
-        postproc.PostProcessor(state.func_ir).run()
+        for block in state.func_ir.blocks.values():
+            for statement in block.find_insts(ir.Assign):
+                if isinstance(statement.value, ir.Global) and statement.value.value is tuple:
+                    statement.value.name, statement.value.value = "tuple_or_list", tuple_or_list
         return True
 
 
@@ -102,7 +96,7 @@ class _Compiler(Compiler):
 
     def define_pipelines(self) -> list[Any]:
         (passes,) = super().define_pipelines()
-        passes.add_pass_after(_ListGeneratorExpressions, WithLifting)
+        passes.add_pass_after(_AllowComputedTuples, InlineClosureLikes)
         passes.add_pass_after(_RewriteGenerator, FixupArgs)
         passes.finalize()
         return [passes]
@@ -110,7 +104,9 @@ class _Compiler(Compiler):
     def compile_extra(self, function: Any) -> Any:
         state = self.state
         try:
-            result = super().compile_extra(function)
+            # Numba's check refuses generator expressions; ours turns them into lists.
+            with patch.object(inline_closurecall, "callee_ir_validator", _collect_yields):
+                result = super().compile_extra(function)
         except (errors.NumbaError, errors.UnsupportedBytecodeError) as error:
             raise CourseError(_explain(error, function)) from None
         returned = result.signature.return_type
