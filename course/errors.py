@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 PACKAGE = Path(__file__).parent
-LIBRARIES = (PACKAGE, sysconfig.get_path("stdlib"), sysconfig.get_path("purelib"))
+LIBRARIES = (str(PACKAGE), sysconfig.get_path("stdlib"), sysconfig.get_path("purelib"))
 
 
 class CourseError(ValueError):
@@ -27,6 +27,13 @@ def learners_line(error: BaseException) -> list[str]:
         if frame.line and not any(map(Path(frame.filename).is_relative_to, LIBRARIES))
     ]
     return [f"line {frame.lineno}: {frame.line}" for frame in frames[-1:]]
+
+
+def describe(error: BaseException) -> str:
+    """An error in a line or two: the cause, and where the learner's code met it."""
+    if isinstance(error, CourseError):
+        return str(error)
+    return "\n  ".join([f"{type(error).__name__}: {error}", *learners_line(error)])
 
 
 def whole(name: str, value: Any, low: int, high: int = 2**62) -> int:

@@ -1,12 +1,15 @@
 """One line that says what a long job is doing, and goes away when the job is done."""
 
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
 Report = Callable[[str], None]
+
+PAUSE = 0.2  # seconds between updates
 
 _current: ContextVar[Report | None] = ContextVar("status", default=None)
 
@@ -17,10 +20,14 @@ class _Line:
     def __init__(self) -> None:
         self.text = ""
         self.handle: Any = None
+        self.shown_at = -PAUSE
 
     def __call__(self, text: str) -> None:
-        if text == self.text:
+        # A count may change thousands of times a second; news of another kind always shows.
+        same_kind = text.partition(" ")[0] == self.text.partition(" ")[0]
+        if text == self.text or (same_kind and time.monotonic() < self.shown_at + PAUSE):
             return
+        self.shown_at = time.monotonic()
         if "ipykernel" in sys.modules:
             self._show_in_cell(text)
         elif sys.stderr.isatty():

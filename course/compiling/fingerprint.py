@@ -37,7 +37,7 @@ def unwrapped(thing: Any) -> Any:
 
 def members(cls: type) -> dict[str, Any]:
     """The methods, properties and constants that a NamedTuple's authors wrote."""
-    found = {}
+    found: dict[str, Any] = {}
     for base in reversed(cls.__mro__[:-2]):
         found.update(vars(base))
     return {

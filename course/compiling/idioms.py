@@ -39,7 +39,9 @@ def tuple_or_list(items: Iterable[Any]) -> Any:
 
 @overload(tuple_or_list, strict=False)
 def _tuple_or_list(items: Any) -> Any:
-    return (lambda items: items) if isinstance(items, types.BaseTuple) else lambda items: list(items)
+    return (
+        (lambda items: items) if isinstance(items, types.BaseTuple) else lambda items: list(items)
+    )
 
 
 @overload(operator.getitem, strict=False)

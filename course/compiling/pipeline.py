@@ -1,4 +1,4 @@
-"""Numba's compiler, changed so that generators and tuples may become lists, and errors are short."""
+"""Numba's compiler, changed: generators and tuples may become lists, and errors are short."""
 
 import inspect
 import linecache
@@ -182,7 +182,7 @@ def compiled(function: Function, checked: bool = False, generated: bool = False)
 
 
 def poured(generator: Any) -> Any:
-    """A compiled generator method as a plain function of (self, sink): a loop that LLVM can unroll."""
+    """A generator method as a plain function of (self, sink): a loop that LLVM can unroll."""
     options = generator.targetoptions | {"forceinline": True}
     del options["nopython"]
     return njit(generator.py_func, pipeline_class=_Pouring, **options)

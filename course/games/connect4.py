@@ -35,8 +35,6 @@ class Connect4(NamedTuple):
     last: int = 0
     player: int = MAX
 
-    one_digit_moves = True  # type: ignore[misc]
-
     def moves(self) -> Iterator[int]:
         for column in range(1, COLUMNS + 1):
             if not self.discs & bit(column, ROWS):
@@ -57,6 +55,10 @@ class Connect4(NamedTuple):
         if not self.discs & bit(column, row):
             return 0
         return -self.player if self.last & bit(column, row) else self.player
+
+    @property
+    def one_digit_moves(self) -> bool:
+        return True
 
     def __str__(self) -> str:
         return "\n".join(

@@ -28,8 +28,6 @@ class TicTacToe(NamedTuple):
     noughts: int = 0
     player: int = MAX
 
-    one_digit_moves = True  # type: ignore[misc]
-
     def moves(self) -> Iterator[int]:
         for cell in range(1, 10):
             if not (self.crosses | self.noughts) >> cell & 1:
@@ -49,6 +47,10 @@ class TicTacToe(NamedTuple):
     def owner(self, cell: int) -> int:
         """MAX or MIN for a marked cell, 0 for an empty one."""
         return (self.crosses >> cell & 1) - (self.noughts >> cell & 1)
+
+    @property
+    def one_digit_moves(self) -> bool:
+        return True
 
     def __str__(self) -> str:
         return "/".join("".join(".XO"[self.owner(cell)] for cell in row) for row in LINES[:3])

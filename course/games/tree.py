@@ -17,7 +17,7 @@ MAX_NODES = 2_000_000
 class Tree(NamedTuple):
     """One node of a tree; make one with `game_tree`. Move 0 leads to the leftmost child.
 
-    Nodes are numbered level by level, so those from `first[n]` up to `first[n + 1]` are n's children.
+    Nodes are numbered level by level: n's children are `range(first[n], first[n + 1])`.
     """
 
     first: NDArray[np.int64]
@@ -50,9 +50,11 @@ class Tree(NamedTuple):
         return f"game_tree({self.nested()}{'' if self.player == MAX else ', player=MIN'})"
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Tree) and all(
-            mine is theirs or np.array_equal(mine, theirs)
-            for mine, theirs in zip(self, other, strict=True)
+        return (
+            isinstance(other, Tree)
+            and (self.node, self.player) == (other.node, other.player)
+            and (self.first is other.first or np.array_equal(self.first, other.first))
+            and (self.values is other.values or np.array_equal(self.values, other.values))
         )
 
     def __ne__(self, other: object) -> bool:

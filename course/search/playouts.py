@@ -58,7 +58,7 @@ def seed_kernel(seed: int) -> None:
 
 
 @compiled
-def random_move(position: Any, moves: MoveList, dice: int) -> tuple[int, int]:
+def random_move(position: Any, moves: MoveList, dice: np.int64) -> tuple[int, np.int64]:
     """A move, and the next state of Knuth's linear generator: far quicker than `random`'s."""
     dice = dice * 6364136223846793005 + 1442695040888963407
     fraction = dice >> 32 & 0xFFFFFFFF  # only its high bits are good

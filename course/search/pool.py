@@ -10,6 +10,8 @@ from course.errors import CourseError
 from course.games.interface import MAX_MOVES
 from course.search.rules import BAD_SCORE, Arm
 
+Index = int | np.uint64  # unsigned, an index needs no check for counting from the end
+
 ROOT = 0
 LAST_BITS = MAX_MOVES - 1
 INFINITE_RANK = int(np.float64(math.inf).view(np.int64)) | LAST_BITS  # only NaN ranks higher
@@ -34,12 +36,12 @@ class Pool(NamedTuple):
     def empty(cls, size: int) -> Self:
         # The system backs zeroed memory only as it is written, so unused nodes cost nothing.
         links = (np.zeros(size, kind) for kind in (np.int16, np.int32, np.int16, np.int32))
-        return cls(*links, *(np.zeros(size) for _ in range(4)))  # type: ignore[call-arg]
+        return cls(*links, *(np.zeros(size) for _ in range(4)))
 
 
 @compiled
-def _rank(i: int, pool: Pool, first: int, parent_visits: float, rule: Any) -> int:
-    """An integer that sorts as the child's score does, and whose last bits say which child it is."""
+def _rank(i: int, pool: Pool, first: int, parent_visits: float, rule: Any) -> Any:
+    """An integer that sorts as the child's score does; its last bits say which child it is."""
     child = first + i
     wins, visits = pool.wins[child], pool.visits[child]
     score = rule.score(
@@ -50,7 +52,7 @@ def _rank(i: int, pool: Pool, first: int, parent_visits: float, rule: Any) -> in
 
 
 @compiled
-def best_child(pool: Pool, parent: int, rule: Any) -> int:
+def best_child(pool: Pool, parent: Index, rule: Any) -> int:
     """The child with the highest score; the first of those that agree to 12 digits."""
     first = pool.first[parent]
     rank = largest(

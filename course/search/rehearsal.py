@@ -9,7 +9,7 @@ import numpy as np
 
 from course.compiling import Array, Kernel, compiled, is_record, record_type
 from course.compiling.fingerprint import home
-from course.errors import CourseError, finite, learners_line, whole
+from course.errors import CourseError, describe, finite, whole
 from course.games.interface import MAX, MAX_MOVES, MIN, MOVE_LIMIT, Position
 
 GAMES, PLIES = 3, 300
@@ -19,8 +19,7 @@ NO_MOVES = "a position has no moves, yet its is_over() is false"
 _rehearsed: set[tuple[str, str]] = set()
 
 
-def rehearse(position: Position) -> None:
-    """Raise a CourseError unless `position` keeps the interface, and compiles to the same game."""
+def check_interface(position: Position) -> None:
     name = type(position).__name__
     if isinstance(position, type):
         raise CourseError(f"give a position, such as {position.__name__}(...), not its class")
@@ -33,6 +32,12 @@ def rehearse(position: Position) -> None:
     if not hasattr(position, "player"):
         raise CourseError(f"{name} has no `player`: a field or property that is MAX or MIN")
     _check_player(position)
+
+
+def rehearse(position: Position) -> None:
+    """Raise a CourseError unless `position` keeps the interface, and compiles to the same game."""
+    check_interface(position)
+    name = type(position).__name__
     if home(type(position)) == "course":
         return
     record = record_type(position)
@@ -44,8 +49,7 @@ def rehearse(position: Position) -> None:
         except CourseError:
             raise
         except Exception as error:
-            cause = f"{name} raised {type(error).__name__}: {error}"
-            raise CourseError("\n  ".join([cause, *learners_line(error)])) from None
+            raise CourseError(f"{name} raised {describe(error)}") from None
         compiled_seen = np.zeros_like(seen)
         _REPLAY(position, np.array(line, np.int64), compiled_seen)
         if not np.allclose(seen, compiled_seen, rtol=1e-9, atol=0):
@@ -68,7 +72,8 @@ def _check_player(position: Position) -> None:
 
 def _random_game(position: Position, rng: random.Random) -> tuple[list[int], Array]:
     """The moves of one game, and for each position what `_observe` should find."""
-    name, line, seen = type(position).__name__, [], []
+    name, seen = type(position).__name__, []
+    line: list[int] = []
     while True:
         _check_player(position)
         if position.is_over():

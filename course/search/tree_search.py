@@ -17,7 +17,7 @@ from course.search.playouts import (
     seed_kernel,
     share,
 )
-from course.search.pool import ROOT, Pool, arms, best_child
+from course.search.pool import ROOT, Index, Pool, arms, best_child
 from course.search.rules import UCB1, Rule, check_rule, reads_amaf
 
 NODES = 5_000_000  # 44 bytes each
@@ -26,7 +26,7 @@ UNLIMITED = 2**62
 
 
 @compiled
-def _expand(pool: Pool, node: int, position: Any, moves: MoveList, used: int) -> int:
+def _expand(pool: Pool, node: Index, position: Any, moves: MoveList, used: int) -> int:
     """Give `node` its children, if they fit. Returns the number of nodes in use."""
     count = list_moves(position, moves)
     if used + count > len(pool.move):
@@ -118,7 +118,8 @@ def mcts(
 
     The search ends after `simulations` or `seconds`, whichever comes first; with neither, after
     10,000 simulations. The same seed and simulations give the same result. A leaf gets children
-    once it has had `expand_after` visits. At `max_nodes` the tree stops growing; the search goes on.
+    once it has had `expand_after` visits. At `max_nodes` the tree stops growing
+    and the search goes on.
     """
     if simulations is None:
         simulations = 10_000 if seconds is None else UNLIMITED

@@ -1,0 +1,74 @@
+"""A game in progress. The position knows which colour moves; the table knows who holds it."""
+
+import dataclasses
+import random
+from collections.abc import Callable
+from typing import Any, Self
+
+from course.errors import CourseError
+from course.games.interface import Position, legal
+
+SWAP = "swap"
+
+# Returns a move, by number or name; or SWAP; or a search's result, whose move is then played.
+Agent = Callable[[Any], Any]
+
+
+def random_agent(position: Position) -> int:
+    """Play any legal move, each as likely as the next."""
+    return random.choice(list(position.moves()))
+
+
+@dataclasses.dataclass(frozen=True)
+class Table:
+    """Seat 0 makes the first move, and seat 1 is the opponent's.
+
+    Under the pie rule, seat 1 may answer that move with SWAP: the board stays as it is, and the
+    two exchange colours.
+    """
+
+    position: Position
+    pie: bool
+    first_colour: int  # MAX or MIN: the colour that seat 0 holds now
+    history: tuple[int | str, ...] = ()
+
+    @classmethod
+    def start(cls, position: Position, pie: bool = False) -> Self:
+        return cls(position, pie, position.player)
+
+    def colour(self, seat: int) -> int:
+        return -self.first_colour if seat else self.first_colour
+
+    @property
+    def seat(self) -> int:
+        """Who is to move."""
+        return int(self.position.player != self.first_colour)
+
+    @property
+    def can_swap(self) -> bool:
+        return self.pie and len(self.history) == self.seat == 1 and not self.position.is_over()
+
+    def play(self, move: Any) -> Self:
+        if isinstance(move, str) and move.strip().lower() == SWAP:
+            if not self.can_swap:
+                raise CourseError("a swap needs the pie rule, and can only answer the first move")
+            return dataclasses.replace(
+                self, first_colour=-self.first_colour, history=(*self.history, SWAP)
+            )
+        move = legal(self.position, move)
+        return dataclasses.replace(
+            self, position=self.position.play(move), history=(*self.history, move)
+        )
+
+    def ask(self, agent: Agent) -> Self:
+        """Play what `agent` chooses. A search that finds itself behind swaps, if it may."""
+        choice = agent(self.position)
+        if hasattr(choice, "move"):
+            behind = self.position.player * choice.value < 0
+            choice = SWAP if self.can_swap and behind else choice.move
+        return self.play(choice)
+
+    def points(self, seat: int) -> float:
+        """1 for a win, 1/2 for a draw and 0 for a loss, once the game is over."""
+        gain = self.colour(seat) * self.position.result()
+        return 1.0 if gain > 0 else 0.0 if gain < 0 else 0.5

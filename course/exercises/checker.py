@@ -1,0 +1,115 @@
+"""Runs an exercise's check on an answer, and says how it went without raising."""
+
+import dataclasses
+import html
+import importlib
+import importlib.util
+import math
+import numbers
+import re
+from collections.abc import Callable
+from typing import Any, Literal
+
+from course.arena.matches import seeded
+from course.errors import CourseError, describe
+from course.views.palette import GREEN, GREY, RED
+from course.views.pictures import tag
+from course.views.showing import show
+
+State = Literal["right", "wrong", "not attempted"]
+HEADINGS = {
+    "right": ("✓", "is right.", GREEN),
+    "wrong": ("✗", "is not right yet.", RED),
+    "not attempted": ("○", "is not attempted yet.", GREY),
+}
+
+
+@dataclasses.dataclass(frozen=True)
+class Verdict:
+    """True only if the answer is right."""
+
+    exercise: str
+    state: State
+    message: str = ""
+    case: Any = None  # the position, tree or picture on which the answer failed
+
+    def __bool__(self) -> bool:
+        return self.state == "right"
+
+    def _heading(self) -> str:
+        mark, words, _ = HEADINGS[self.state]
+        return f"{mark} Exercise {self.exercise} {words}"
+
+    def __repr__(self) -> str:
+        return f"{self._heading()} {self.message}".strip()
+
+    def _repr_html_(self) -> str:
+        details = show(*(part for part in (self.message, self.case) if part)).still
+        style = f"border-left:4px solid {HEADINGS[self.state][2]};padding:2px 10px"
+        return tag("div", tag("strong", html.escape(self._heading())), details, style=style)
+
+
+class Wrong(Exception):
+    """Raised by a check, with the case that shows the fault."""
+
+    def __init__(self, message: str, case: Any = None) -> None:
+        super().__init__(message)
+        self.case = case
+
+
+class _NotAttempted(Exception):
+    pass
+
+
+def call(function: Any, *args: Any, case: Any = None, on: str = "") -> Any:
+    """Run a learner's function; if it raises, that is a wrong answer on `case`."""
+    if not callable(function):
+        raise Wrong(f"Give the function itself, without calling it; this is {function!r:.80}.")
+    try:
+        result = function(*args)
+    except NotImplementedError:
+        raise _NotAttempted from None
+    except Exception as error:
+        raise Wrong(f"On {on or 'this case'} your code raised {describe(error)}", case) from None
+    if result is ...:
+        raise _NotAttempted
+    return result
+
+
+def close(got: Any, expected: float, tolerance: float = 1e-9) -> bool:
+    return isinstance(got, numbers.Real) and math.isclose(got, expected, abs_tol=tolerance)
+
+
+def _find(exercise: str) -> Callable[[Any], str]:
+    """Exercise 4.2 is checked by `exercise_2` in `lesson04.py`."""
+    found = re.fullmatch(r"0*(\d+)\.(\d+)", exercise)
+    if found and importlib.util.find_spec(name := f"{__package__}.lesson{found[1]:0>2}"):
+        checker = getattr(importlib.import_module(name), f"exercise_{found[2]}", None)
+        if checker:
+            return checker
+    raise CourseError(f'there is no exercise {exercise!r}; they have names like "4.2"')
+
+
+def _is_blank(answer: Any) -> bool:
+    if isinstance(answer, dict):
+        answer = list(answer.values())
+    if type(answer) in (list, tuple, set) and answer:
+        return all(map(_is_blank, answer))
+    return answer is ... or answer is None
+
+
+def check(exercise: str, answer: Any) -> Verdict:
+    """Try `answer` on many cases, smallest first, and show the first that it gets wrong."""
+    exercise = str(exercise).strip()
+    checker = _find(exercise)
+    try:
+        if _is_blank(answer):
+            raise _NotAttempted
+        with seeded(exercise):
+            return Verdict(exercise, "right", checker(answer))
+    except _NotAttempted:
+        return Verdict(exercise, "not attempted")
+    except Wrong as wrong:
+        return Verdict(exercise, "wrong", str(wrong), wrong.case)
+    except Exception as error:  # an answer of a shape that the check did not expect
+        return Verdict(exercise, "wrong", f"Checking it raised {describe(error)}")

@@ -1,0 +1,45 @@
+"""Finding the notebooks, copying them, and opening them in JupyterLab."""
+
+import contextlib
+from pathlib import Path
+
+from course.errors import PACKAGE, whole
+
+IN_CHECKOUT = not (PACKAGE / "notebooks").is_dir()  # a wheel holds them inside the package
+NOTEBOOKS = (PACKAGE.parent if IN_CHECKOUT else PACKAGE) / "notebooks"
+FIRST = "00_start_here.ipynb"
+OWN_COPY = Path("games-and-search")
+
+
+def copy_to(folder: Path) -> None:
+    """Copy the lessons and their solutions. A file that exists may hold work, so it is kept."""
+    sources = sorted([*NOTEBOOKS.glob("*.ipynb"), *NOTEBOOKS.glob("solutions/*.ipynb")])
+    copied = 0
+    for source in sources:
+        target = folder / source.relative_to(NOTEBOOKS)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with contextlib.suppress(FileExistsError), target.open("xb") as file:
+            file.write(source.read_bytes())
+            copied += 1
+    kept = f"; kept {len(sources) - copied} that were there" if copied < len(sources) else ""
+    print(f"Copied {copied} notebooks to {folder.resolve()}{kept}", flush=True)
+
+
+def open_lab(port: int | None, browser: bool) -> int:
+    """Serve the lessons until interrupted, with Jupyter's own token and loopback address."""
+    from jupyterlab.labapp import LabApp  # slow to import, and only this command needs it
+
+    options = [] if port is None else [f"--port={whole('the port', port, 0, 65535)}"]
+    options += [] if browser else ["--no-browser"]
+    if not IN_CHECKOUT:
+        copy_to(OWN_COPY)
+    folder = (NOTEBOOKS if IN_CHECKOUT else OWN_COPY).resolve()
+    LabApp.launch_instance(
+        [
+            f"--ServerApp.root_dir={folder}",
+            f"--LabApp.default_url=/lab/tree/{FIRST}",
+            "--allow-root",  # a container often has no other user
+            *options,
+        ]
+    )
+    return 0

@@ -1,0 +1,201 @@
+"""A drawing for each game's board. A shape with `data-move` plays that move when clicked."""
+
+import dataclasses
+import functools
+import html
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from course.games import MAX, MIN, Coins, Connect4, Hex, Position, TicTacToe
+from course.games.connect4 import COLUMNS, ROWS
+from course.games.interface import move_name
+from course.views.palette import BLUE, CARD, FAINT, GREY, INK, ORANGE, PALE, PLAYER, RED, YELLOW
+from course.views.pictures import Picture, drawing, joined, label, number, tag, verbatim
+
+MOST_COINS = 60
+TITLE = 24  # pixels
+
+
+@dataclasses.dataclass(frozen=True)
+class Marks:
+    """What is drawn on top of a position."""
+
+    clickable: frozenset[int]
+    notes: Mapping[int, Any]
+    last: int | None
+    title: str
+
+    def button(self, position: Position, move: int, *shapes: str) -> str:
+        if move not in self.clickable:
+            return "".join(shapes)
+        name = move_name(position, move)
+        return tag("g", *shapes, data_move=move, role="button", tabindex=0, aria_label=name)
+
+    def note(self, move: int, x: float, y: float, size: float) -> str:
+        return label(x, y, number(self.notes[move]), size) if move in self.notes else ""
+
+    def card(self, position: Position, width: float, height: float, shapes: list[str]) -> Picture:
+        if not self.title:
+            return drawing(width, height, shapes, str(position))
+        wide = max(width, 7.5 * len(self.title) + 12)
+        below = tag("g", *shapes, transform=f"translate({(wide - width) / 2:g} {TITLE})")
+        heading = label(wide / 2, 16, self.title, 13)
+        return drawing(wide, height + TITLE, [heading, below], f"{self.title}: {position}")
+
+
+def board(
+    position: Position,
+    notes: Mapping[int, Any] | None = None,
+    *,
+    title: str = "",
+    last: int | None = None,
+    clickable: bool = False,
+) -> Picture:
+    """Draw a position, with `notes[move]` written on each move and a dot on the `last` one."""
+    moves = position.moves() if clickable and not position.is_over() else ()
+    return draw_board(position, Marks(frozenset(moves), notes or {}, last, title))
+
+
+def side_name(position: Position, player: int) -> str:
+    names = {TicTacToe: ("X", "O"), Connect4: ("Red", "Yellow"), Hex: ("Red", "Blue")}
+    return names.get(type(position), ("Max", "Min"))[player == MIN]
+
+
+def move_buttons(position: Position, marks: Marks, verb: str = "") -> Picture:
+    moves = [] if position.is_over() else position.moves()
+    buttons = (
+        tag("button", html.escape(verb + move_name(position, move)), data_move=move)
+        for move in moves
+        if move in marks.clickable
+    )
+    return Picture(tag("div", *buttons), "")
+
+
+@functools.singledispatch
+def draw_board(position: Any, marks: Marks) -> Picture:
+    """A game without a drawing shows its `str`, and a button for each move."""
+    notes = [f"{move_name(position, move)}: {number(note)}" for move, note in marks.notes.items()]
+    text = "\n".join(filter(None, [marks.title, str(position), *notes]))
+    return joined([verbatim(text), move_buttons(position, marks)])
+
+
+@draw_board.register
+def _coins(position: Coins, marks: Marks) -> Picture:
+    shown = min(position.coins, MOST_COINS)
+    across, down = min(shown, 10), math.ceil(shown / 10)
+    width = max(20 + 30 * across, 200)
+    left = (width - 30 * across) / 2 + 15
+    shapes = [
+        tag(
+            "circle", cx=left + 30 * (i % 10), cy=25 + 30 * (i // 10), r=12, fill=ORANGE, stroke=INK
+        )
+        for i in range(shown)
+    ]
+    turn = "game over" if position.is_over() else f"{side_name(position, position.player)} to move"
+    lines = [f"{position.coins:,} coin{'s' * (position.coins != 1)}, {turn}"]
+    lines += [f"take {move}: {number(note)}" for move, note in marks.notes.items()]
+    shapes += [label(width / 2, 24 + 30 * down + 18 * i, line, 13) for i, line in enumerate(lines)]
+    card = marks.card(position, width, 22 + 30 * down + 18 * len(lines), shapes)
+    return joined([card, move_buttons(position, marks, "Take ")])
+
+
+@draw_board.register
+def _tictactoe(position: TicTacToe, marks: Marks) -> Picture:
+    shapes = []
+    for cell in range(1, 10):
+        left, top = 8 + 48 * ((cell - 1) % 3), 8 + 48 * ((cell - 1) // 3)
+        x, y, owner = left + 23, top + 23, position.owner(cell)
+        pen = {"stroke": PLAYER.get(owner), "stroke_width": 4, "fill": "none"}
+        fill = YELLOW if cell == marks.last else PALE
+        square = tag("rect", x=left, y=top, width=46, height=46, rx=4, fill=fill)
+        if owner == MAX:
+            mark = tag("path", d=f"M{x - 12} {y - 12}l24 24m0 -24l-24 24", **pen)
+        elif owner == MIN:
+            mark = tag("circle", cx=x, cy=y, r=13, **pen)
+        else:
+            mark = label(left + 7, top + 8, cell, 10, GREY) + marks.note(cell, x, y + 2, 15)
+        shapes.append(marks.button(position, cell, square, mark))
+    return marks.card(position, 158, 158, shapes)
+
+
+@draw_board.register
+def _connect4(position: Connect4, marks: Marks) -> Picture:
+    size, top = 38, 30 if marks.notes else 8
+    colours = {MAX: RED, MIN: YELLOW, 0: CARD}
+    shapes = [
+        tag(
+            "rect",
+            x=6,
+            y=top - 2,
+            width=size * COLUMNS + 4,
+            height=size * ROWS + 4,
+            rx=6,
+            fill=BLUE,
+        )
+    ]
+    for column in range(1, COLUMNS + 1):
+        x = 8 + size * (column - 0.5)
+        owners = [position.owner(column, row) for row in range(1, ROWS + 1)]
+        parts = [tag("rect", x=x - size / 2, y=top, width=size, height=size * ROWS, fill=BLUE)]
+        parts += [
+            tag("circle", cx=x, cy=top + size * (ROWS - row - 0.5), r=15, fill=colours[owner])
+            for row, owner in enumerate(owners)
+        ]
+        if column == marks.last:
+            parts.append(
+                tag("circle", cx=x, cy=top + size * (owners.count(0) + 0.5), r=4, fill=INK)
+            )
+        shapes.append(marks.button(position, column, *parts))
+        shapes += [
+            label(x, top + size * ROWS + 14, column, 12, GREY),
+            marks.note(column, x, 16, 12),
+        ]
+    return marks.card(position, 16 + size * COLUMNS, top + size * ROWS + 28, shapes)
+
+
+HEX_RADIUS = 20
+HEX_WIDTH = HEX_RADIUS * math.sqrt(3)
+
+
+def _hex_centre(row: float, column: float) -> tuple[float, float]:
+    return 42 + HEX_WIDTH * (column + row / 2), 48 + 1.5 * HEX_RADIUS * row
+
+
+def _hex_corners(row: int, column: int, corners: Any) -> str:
+    """Corner 0 is the top, and the rest follow clockwise."""
+    x, y = _hex_centre(row, column)
+    angles = (math.pi / 3 * corner for corner in corners)
+    return " ".join(
+        f"{x + HEX_RADIUS * math.sin(a):.1f},{y - HEX_RADIUS * math.cos(a):.1f}" for a in angles
+    )
+
+
+@draw_board.register
+def _hex(position: Hex, marks: Marks) -> Picture:
+    size, shapes = position.size, []
+    for i in range(size):
+        for row, column, corners, colour in [
+            (i, 0, (5, 4, 3), BLUE),
+            (i, size - 1, (0, 1, 2), BLUE),
+            (0, i, (5, 0, 1), RED),
+            (size - 1, i, (4, 3, 2), RED),
+        ]:
+            edge = _hex_corners(row, column, corners)
+            pen = {"stroke": colour, "stroke_width": 10, "stroke_linecap": "round"}
+            shapes.append(tag("polyline", points=edge, fill="none", **pen))
+        shapes.append(label(*_hex_centre(-1.15, i + 0.15), chr(ord("a") + i), 12, GREY))
+        shapes.append(label(*_hex_centre(i, -0.95), i + 1, 12, GREY))
+    for cell in range(size * size):
+        row, column = divmod(cell, size)
+        x, y = _hex_centre(row, column)
+        parts = [
+            tag("polygon", points=_hex_corners(row, column, range(6)), fill=PALE, stroke=FAINT)
+        ]
+        if owner := position.owner(cell):
+            parts.append(tag("circle", cx=x, cy=y, r=14, fill=PLAYER[owner]))
+        if cell == marks.last:
+            parts.append(tag("circle", cx=x, cy=y, r=4, fill=CARD))
+        shapes.append(marks.button(position, cell, *parts, marks.note(cell, x, y, 11)))
+    right, bottom = _hex_centre(size - 1, size - 1)
+    return marks.card(position, round(right + 32), round(bottom + 34), shapes)

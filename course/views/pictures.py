@@ -1,0 +1,118 @@
+"""Pictures as HTML, and the small pieces that they are made of. All text is escaped here."""
+
+import base64
+import dataclasses
+import html
+import math
+import numbers
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from course.views.palette import CARD, INK
+
+SHRINKS_UP_TO = 1300  # pixels; a wider drawing would be too small to read, so it scrolls
+
+
+@dataclasses.dataclass(frozen=True)
+class Picture:
+    """`live` goes into widgets and may be clicked. `still` shows even in an untrusted notebook."""
+
+    live: str
+    still: str
+
+    @classmethod
+    def of(cls, markup: str) -> "Picture":
+        return cls(markup, markup)
+
+    def _repr_html_(self) -> str:
+        return self.still
+
+    def __repr__(self) -> str:
+        return "<picture>"
+
+
+def tag(name: str, *children: str, **attributes: Any) -> str:
+    """An element whose children are markup. `stroke_width=2` becomes stroke-width="2"."""
+    written = "".join(
+        f' {key.rstrip("_").replace("_", "-")}="{_attribute(value)}"'
+        for key, value in attributes.items()
+        if value is not None
+    )
+    return f"<{name}{written}>" + ("" if name == "img" else f"{''.join(children)}</{name}>")
+
+
+def _attribute(value: Any) -> str:
+    return f"{round(value, 2):g}" if isinstance(value, float) else html.escape(str(value))
+
+
+def label(x: float, y: float, words: Any, size: float = 14, fill: str = INK, **style: Any) -> str:
+    """SVG text, centred on a point."""
+    text = html.escape(str(words))
+    return tag("text", text, x=x, y=y + 0.35 * size, font_size=size, fill=fill, **style)
+
+
+def number(value: Any) -> str:
+    """A number as a reader would write it; anything else as it is."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+        return str(value)
+    amount = float(value) + 0.0
+    if math.isinf(amount):
+        return "∞" if amount > 0 else "−∞"
+    whole = amount.is_integer() or abs(amount) >= 1000
+    return format(amount, ",.0f" if whole else ".3g" if abs(amount) < 10 else ".4g").replace(
+        "-", "−"
+    )
+
+
+def image(data: bytes, kind: str, width: float, description: str) -> str:
+    source = f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
+    return tag("img", src=source, width=round(width), alt=description, style=_fit(width))
+
+
+def _fit(width: float) -> str:
+    limit = "100%" if width <= SHRINKS_UP_TO else "none"
+    return f"max-width:{limit};height:auto;vertical-align:top;margin:2px"
+
+
+def drawing(width: float, height: float, shapes: Iterable[str], description: str) -> Picture:
+    """SVG shapes on a white card."""
+    svg = tag(
+        "svg",
+        tag("rect", width=width, height=height, rx=8, fill=CARD),
+        *shapes,
+        xmlns="http://www.w3.org/2000/svg",
+        viewBox=f"0 0 {width:g} {height:g}",
+        width=width,
+        height=height,
+        font_family="sans-serif",
+        text_anchor="middle",
+        aria_label=description,
+        style=_fit(width),
+    )
+    alone = svg.replace(f' style="{_fit(width)}"', "", 1)
+    return Picture(svg, image(alone.encode(), "svg+xml", width, description))
+
+
+def paragraph(words: str) -> Picture:
+    return Picture.of(tag("div", html.escape(words), style="margin:6px 2px;white-space:pre-wrap"))
+
+
+def verbatim(words: str) -> Picture:
+    return Picture.of(tag("pre", html.escape(words), style="margin:6px 2px;line-height:1.3"))
+
+
+def joined(pictures: Iterable[Picture]) -> Picture:
+    """Drawings side by side, as far as they fit; text and tables on lines of their own."""
+    pictures = list(pictures)
+    return Picture("".join(p.live for p in pictures), "".join(p.still for p in pictures))
+
+
+def table(rows: Iterable[Sequence[Any]] | Mapping[Any, Any], *headings: str) -> Picture:
+    """A table of rows, or of a dictionary's keys and values."""
+
+    def row(kind: str, cells: Iterable[Any]) -> str:
+        return tag("tr", *(tag(kind, html.escape(number(cell))) for cell in cells))
+
+    body = (row("td", cells) for cells in (rows.items() if isinstance(rows, Mapping) else rows))
+    head = tag("thead", row("th", headings)) if headings else ""
+    return Picture.of(tag("table", head, tag("tbody", *body)))

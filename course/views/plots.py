@@ -1,0 +1,115 @@
+"""Charts in the course's colours. They leave pyplot, and so the learner's own plots, alone."""
+
+import io
+import itertools
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
+from scipy import special
+
+from course.search import Arm
+from course.views.palette import CARD, PALE, SERIES
+from course.views.pictures import Picture, image, number
+
+INCH = 90  # pixels on the page; the image has half as many again, to stay sharp
+SIZE, HALF_SIZE = (7.0, 3.4), (4.5, 3.2)
+DASHES = ("-", "--", "-.", ":")
+
+
+def new_axes(xlabel: str, ylabel: str, title: str = "", half: bool = False) -> Any:
+    figure = Figure(HALF_SIZE if half else SIZE, facecolor=CARD, layout="constrained")
+    FigureCanvasAgg(figure)
+    axes = figure.add_subplot()
+    axes.set_xlabel(xlabel, parse_math=False)
+    axes.set_ylabel(ylabel, parse_math=False)
+    axes.set_title(title, fontsize=11, parse_math=False)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(color=PALE)
+    axes.set_axisbelow(True)
+    return axes
+
+
+def finished(axes: Any) -> Picture:
+    if len(axes.get_legend_handles_labels()[1]) > 1:
+        for text in axes.legend(framealpha=0.85, edgecolor="none", fontsize=9).get_texts():
+            text.set_parse_math(False)
+    png = io.BytesIO()
+    axes.figure.savefig(png, format="png", dpi=1.5 * INCH, metadata={"Software": None})
+    description = axes.get_title() or f"{axes.get_ylabel()} against {axes.get_xlabel()}"
+    return Picture.of(image(png.getvalue(), "png", axes.figure.get_figwidth() * INCH, description))
+
+
+def plot_lines(
+    x: Sequence[float],
+    lines: Mapping[str, Any],
+    xlabel: str,
+    ylabel: str,
+    *,
+    bands: Mapping[str, Any] | None = None,
+    log: str = "",
+    ylim: tuple[float, float] | None = None,
+    title: str = "",
+    half: bool = False,
+) -> Picture:
+    """A line for each name. `bands` has (low, high) pairs to shade; `log` is "x", "y" or "xy"."""
+    axes = new_axes(xlabel, ylabel, title, half)
+    styles = zip(itertools.cycle(SERIES), itertools.cycle(DASHES))
+    for (name, y), (colour, dashes) in zip(lines.items(), styles, strict=False):
+        marker = "o" if len(x) <= 40 and np.ndim(y) else ""
+        axes.plot(
+            x, np.broadcast_to(y, len(x)), dashes, marker=marker, ms=4, color=colour, label=name
+        )
+        if bands and name in bands:
+            axes.fill_between(x, *np.transpose(bands[name]), color=colour, alpha=0.15, lw=0)
+    if all(float(step).is_integer() for step in x):
+        axes.xaxis.set_major_locator(MaxNLocator(7, integer=True))
+    for name, axis in [("x", axes.xaxis), ("y", axes.yaxis)]:
+        if name in log:
+            axes.set(**{f"{name}scale": "log"})
+            axis.set_minor_formatter(NullFormatter())
+        if axis.get_data_interval()[1] < 1e7:
+            axis.set_major_formatter(FuncFormatter(lambda tick, _: number(round(tick, 9))))
+    axes.set_ylim(ylim)
+    return finished(axes)
+
+
+def plot_bars(
+    bars: Mapping[Any, float],
+    xlabel: str,
+    ylabel: str,
+    *,
+    ylim: tuple[float, float] | None = None,
+    title: str = "",
+    half: bool = False,
+) -> Picture:
+    """One bar for each key, with its height written on it if there is room."""
+    axes = new_axes(xlabel, ylabel, title, half)
+    drawn = axes.bar(range(len(bars)), list(bars.values()), color=SERIES[0])
+    axes.set_xticks(range(len(bars)), list(map(number, bars)), parse_math=False, fontsize=9)
+    if len(bars) <= 12:
+        axes.bar_label(drawn, list(map(number, bars.values())), fontsize=9)
+    axes.grid(False, axis="x")
+    axes.margins(y=0.1)
+    axes.set_ylim(ylim)
+    return finished(axes)
+
+
+def plot_beliefs(arms: Sequence[Arm], chances: Sequence[float] = (), half: bool = False) -> Picture:
+    """Each arm's Beta(1 + wins, 1 + losses), with its true chance as a triangle if it is given."""
+    axes = new_axes("the arm's chance of paying", "density of belief", half=half)
+    x = np.linspace(0, 1, 801)
+    for i, (arm, colour) in enumerate(zip(arms, itertools.cycle(SERIES))):
+        wins, losses = arm.wins, arm.visits - arm.wins
+        log_density = special.xlogy(wins, x) + special.xlog1py(losses, -x)
+        density = np.exp(log_density - special.betaln(1 + wins, 1 + losses))
+        name = f"arm {i}: won {number(wins)} of {number(arm.visits)}"
+        axes.plot(x, density, DASHES[i % len(DASHES)], color=colour, label=name)
+        axes.fill_between(x, density, color=colour, alpha=0.12, lw=0)
+        if i < len(chances):
+            axes.plot(chances[i], 0, "^", color=colour, ms=10, clip_on=False, zorder=5)
+    axes.set(xlim=(0, 1), ylim=(0, max(axes.get_ylim()[1], 2)))
+    return finished(axes)

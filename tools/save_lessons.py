@@ -1,0 +1,44 @@
+"""Run notebooks and save them as they are committed: with outputs, and a still for each widget.
+
+uv run python tools/save_lessons.py [NOTEBOOK ...]
+"""
+
+import sys
+import time
+from pathlib import Path
+
+import nbformat
+from nbclient import NotebookClient
+
+NOTEBOOKS = Path(__file__).parent.parent / "notebooks"
+WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+METADATA = {
+    "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+    "language_info": {"name": "python"},
+}
+
+
+def save(path: Path) -> None:
+    notebook = nbformat.read(path, as_version=4)
+    notebook.metadata = nbformat.from_dict(METADATA)
+    client = NotebookClient(notebook, record_timing=False, store_widget_state=False)
+    client.execute(cwd=path.parent)
+    notebook.metadata = nbformat.from_dict(METADATA)
+    for number, cell in enumerate(notebook.cells):
+        cell.id, cell.metadata = f"cell-{number}", {}
+        if cell.cell_type == "code":
+            for output in cell.outputs:
+                output.get("data", {}).pop(WIDGET_VIEW, None)
+            # A line of progress leaves an empty output behind it.
+            cell.outputs = [output for output in cell.outputs if output.get("data") != {}]
+    unfinished = path.with_suffix(".saving")
+    nbformat.write(notebook, unfinished)
+    unfinished.replace(path)
+
+
+if __name__ == "__main__":
+    everything = sorted([*NOTEBOOKS.glob("*.ipynb"), *NOTEBOOKS.glob("solutions/*.ipynb")])
+    for path in list(map(Path, sys.argv[1:])) or everything:
+        started = time.perf_counter()
+        save(path)
+        print(f"{path.name}: {time.perf_counter() - started:.0f} s")
