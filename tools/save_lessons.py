@@ -3,6 +3,7 @@
 uv run python tools/save_lessons.py [NOTEBOOK ...]
 """
 
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -22,7 +23,7 @@ def save(path: Path) -> None:
     notebook = nbformat.read(path, as_version=4)
     notebook.metadata = nbformat.from_dict(METADATA)
     client = NotebookClient(notebook, record_timing=False, store_widget_state=False)
-    client.execute(cwd=path.parent)
+    client.execute(cwd=path.parent, stderr=subprocess.DEVNULL)
     notebook.metadata = nbformat.from_dict(METADATA)
     for number, cell in enumerate(notebook.cells):
         cell.id, cell.metadata = f"cell-{number}", {}

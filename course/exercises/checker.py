@@ -70,10 +70,19 @@ def call(function: Any, *args: Any, case: Any = None, on: str = "") -> Any:
     except NotImplementedError:
         raise _NotAttempted from None
     except Exception as error:
-        raise Wrong(f"On {on or 'this case'} your code raised {describe(error)}", case) from None
+        raise Wrong(f"On {on or 'this case'}, your code failed: {describe(error)}", case) from None
     if result is ...:
         raise _NotAttempted
     return result
+
+
+def named(answer: Any, *names: str) -> list[Any]:
+    """The parts of an answer that is given as a dictionary."""
+    if not isinstance(answer, dict) or answer.keys() != set(names):
+        raise Wrong(f"Give a dictionary with the keys {', '.join(map(repr, names))}.")
+    if blank := [name for name in names if answer[name] is ...]:
+        raise Wrong(f"Fill in {blank[0]!r} too.")
+    return [answer[name] for name in names]
 
 
 def close(got: Any, expected: float, tolerance: float = 1e-9) -> bool:

@@ -15,7 +15,7 @@ from course.views.palette import CARD, FAINT, GREY, INK, PALE, PLAYER, TINT, YEL
 from course.views.pictures import Picture, drawing, label, number, tag
 
 MOST_LEAVES, MOST_PLIES = 128, 16
-PAGE, MARGIN, LEVEL, RADIUS = 820, 44, 68, 15  # pixels
+PAGE, MARGIN, LEVEL, RADIUS = 820, 56, 68, 15  # pixels
 
 
 @dataclasses.dataclass
@@ -110,7 +110,7 @@ def _branch(look: Look, x0: float, y0: float, x1: float, y1: float) -> str:
 
 
 def _on_white(x: float, y: float, words: str, fill: str, **style: Any) -> str:
-    halo = {"stroke": CARD, "stroke_width": 4, "paint_order": "stroke"}
+    halo = {"stroke": CARD, "stroke_width": 7, "stroke_linejoin": "round", "paint_order": "stroke"}
     return label(x, y, words, 12, fill, **halo, **style)
 
 

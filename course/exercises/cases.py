@@ -1,0 +1,51 @@
+"""Small games to try an answer on, smallest first, and what the right answers to them are."""
+
+import random
+from collections.abc import Iterator
+from typing import Any
+
+from course.games import MAX, MIN, Position, Tree, game_tree
+
+SHAPES = [(2, 1), (3, 1), (2, 2), (3, 2), (2, 3), (2, 4), (3, 3)]  # branching and depth
+
+
+def value(position: Position) -> float:
+    """Minimax in plain Python: a check should not wait for a compiler."""
+    if position.is_over():
+        return position.result()
+    values = (value(position.play(move)) for move in position.moves())
+    return max(values) if position.player == MAX else min(values)
+
+
+def best_moves(position: Position) -> list[int]:
+    best = value(position)
+    return [move for move in position.moves() if value(position.play(move)) == best]
+
+
+def small_trees(players: tuple[int, ...] = (MAX, MIN), each: int = 24) -> Iterator[Tree]:
+    """Every other tree has few values, so that it has ties."""
+    rng = random.Random(0)
+    for branching, depth in SHAPES:
+        size = branching**depth
+        for number in range(each):
+            level: list[Any] = (
+                rng.choices(range(-2, 3), k=size)
+                if number % 2
+                else rng.sample(range(1, max(size, 9) + 1), size)
+            )
+            while len(level) > 1:
+                level = [level[i : i + branching] for i in range(0, len(level), branching)]
+            for player in players:
+                yield game_tree(level[0], player)
+
+
+def watched(tree: Tree) -> tuple[Tree, set[int]]:
+    """A copy of `tree`, and a set that collects the leaves whose results are asked for."""
+    seen: set[int] = set()
+
+    class Watched(Tree):
+        def result(self) -> float:
+            seen.add(self.node)
+            return super().result()
+
+    return Watched(*tree), seen
