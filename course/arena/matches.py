@@ -2,15 +2,13 @@
 
 import dataclasses
 import math
-import random
-from collections.abc import Iterator
-from contextlib import contextmanager
 from statistics import NormalDist
 
 from course.arena.table import Agent, Table
 from course.errors import CourseError, whole
 from course.games.interface import Position
 from course.search.playouts import MAX_PLAYOUT
+from course.seeds import chosen_seed, seeded
 from course.status import status
 
 Z = NormalDist().inv_cdf(0.975)
@@ -52,17 +50,6 @@ class Score:
         )
 
 
-@contextmanager
-def seeded(seed: str) -> Iterator[None]:
-    """Searches take their seeds from `random`, so this repeats them too."""
-    state = random.getstate()
-    random.seed(seed)
-    try:
-        yield
-    finally:
-        random.setstate(state)
-
-
 def play_out(table: Table, agents: tuple[Agent, Agent]) -> Table:
     while not table.position.is_over():
         if len(table.history) == MAX_PLAYOUT:
@@ -78,10 +65,10 @@ def match(
     games: int = 100,
     *,
     pie: bool = False,
-    seed: int = 0,
+    seed: int | None = None,
 ) -> Score:
     """Play `games` games from `position`, taking turns to start, and score them for `first`."""
-    games, seed = whole("games", games, 1), whole("seed", seed, 0)
+    games, seed = whole("games", games, 1), chosen_seed(seed)
     for agent in (first, second):
         if not callable(agent):
             raise CourseError(f"an agent is a function from a position to a move, not {agent!r}")

@@ -7,16 +7,19 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from course.compiling.records import Record
 
-def _hints(module: ir.Module) -> Any:
-    hints = [
-        module.add_metadata([f"llvm.loop.{name}", value])
-        for name, value in [
-            ("vectorize.predicate.enable", cgutils.true_bit),
-            ("interleave.count", cgutils.int32_t(1)),
-            ("vectorize.width", cgutils.int32_t(4)),
-        ]
-    ]
+
+def _hints(module: ir.Module, args: Any) -> Any:
+    wanted = {
+        "vectorize.predicate.enable": cgutils.true_bit,
+        "interleave.count": cgutils.int32_t(1),
+    }
+    # Given a width, LLVM complains on stderr if it fails, as it does on checks and random draws.
+    records = [kind for kind in args if isinstance(kind, Record)]
+    if all(record.shipped and "random" not in record.mentions for record in records):
+        wanted["vectorize.width"] = cgutils.int32_t(4)
+    hints = [module.add_metadata([f"llvm.loop.{name}", value]) for name, value in wanted.items()]
     loop = module.add_metadata([f"loop {len(module.metadata)}"])
     loop.operands = (loop, *hints)  # LLVM wants a loop's description to start with itself
     return loop
@@ -39,7 +42,7 @@ def largest(typing_context: Any, count: Any, key: Any, args: Any) -> Any:
             old = builder.load(best)
             builder.store(builder.select(builder.icmp_signed(">", new, old), new, old), best)
             last = builder.block
-        last.terminator.set_metadata("llvm.loop", _hints(builder.module))
+        last.terminator.set_metadata("llvm.loop", _hints(builder.module, args))
         return builder.load(best)
 
     return types.int64(types.int64, key, args), generate

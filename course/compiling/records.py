@@ -14,6 +14,7 @@ from numba.extending import register_model
 from course.compiling.fields import assembler, field_type
 from course.compiling.fingerprint import (
     LIBRARIES,
+    Fingerprint,
     fingerprint,
     home,
     looked_up,
@@ -30,10 +31,13 @@ _RECORDS: dict[str, "Record"] = {}
 class Record(types.NamedTuple):
     """Named after a digest of its class's code, so that an edited class is a new type."""
 
-    def __init__(self, cls: type, name: str, fields: list[Any], shipped: bool) -> None:
+    def __init__(self, cls: type, name: str, fields: list[Any], code: Fingerprint) -> None:
         super().__init__(fields, cls)
         self.name = name
-        self.shipped = shipped
+        self.shipped = code.shipped and all(
+            kind.shipped for kind in fields if isinstance(kind, Record)
+        )
+        self.mentions = code.names
         self.methods: dict[str, Any] = {}
         self.getters: dict[str, Any] = {}
         self.pourers: dict[str, Any] = {}  # for generator methods; see `poured`
@@ -70,12 +74,11 @@ def record_type(value: Any) -> Record:
         else field_type(item, str(declared.get(name)), f"{cls.__name__}.{name}")
         for name, item in zip(cls._fields, value, strict=True)
     ]
-    digest, shipped, _ = fingerprint(cls)
-    name = f"{cls.__name__}_{digest}({', '.join(map(str, fields))})"
+    code = fingerprint(cls)
+    name = f"{cls.__name__}_{code.digest}({', '.join(map(str, fields))})"
     if name not in _RECORDS:
-        shipped &= all(field.shipped for field in fields if isinstance(field, Record))
-        record = Record(cls, name, fields, shipped)
-        _Translator(record, digest).attach_members()
+        record = Record(cls, name, fields, code)
+        _Translator(record, code.digest).attach_members()
         _RECORDS[name] = record
     return _RECORDS[name]
 

@@ -10,8 +10,8 @@ import re
 from collections.abc import Callable
 from typing import Any, Literal
 
-from course.arena.matches import seeded
 from course.errors import CourseError, describe
+from course.seeds import seeded
 from course.views.palette import GREEN, GREY, RED
 from course.views.pictures import tag
 from course.views.showing import show

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 
 from course.exercises.cases import best_moves, small_trees, value
 from course.exercises.checker import Wrong, call, close, named
-from course.games import MAX, MIN, game_tree
+from course.games import MAX, MIN, Coins, game_tree
 from course.search.rehearsal import rehearse
 from course.views import draw_tree
 from course.views.pictures import number
@@ -20,12 +20,14 @@ def exercise_1(answer: Any) -> str:
             f"The value is not {number(worth)}. Circles take the minimum, squares the maximum."
         )
     if move not in best_moves(tree):
-        raise Wrong(f"The value is right, but move {move} does not lead to it. Moves count from 0.")
+        raise Wrong(
+            f"The value is right, but move {move!r} does not lead to it. Moves are numbers that count from 0."
+        )
     return "Max could get 4, 7 or 0 in the three branches, and Min picks the least."
 
 
 def exercise_2(answer: Any) -> str:
-    for tree in small_trees():
+    for tree in [*small_trees(), *(Coins(n) for n in range(1, 8))]:
         found, expected = call(answer, tree, case=tree), best_moves(tree)
         if not hasattr(found, "__iter__") or sorted(found := list(found)) != expected:
             message = f"Here the best moves are {expected}, but you gave {found}."
@@ -61,13 +63,13 @@ def exercise_3(answer: Any) -> str:
         if not close(found, expected):
             rules = ""
             if isinstance(position, Doubles):
-                rules = f"There are {position.coins} coins, and whoever takes 2 moves again. "
+                rules = f"Coins: {position.coins}. Whoever takes two coins moves again. "
             raise Wrong(
                 f"{rules}The value for the player to move is {number(expected)}, but you returned "
                 f"{number(found)}. The picture shows values for Max.",
                 draw_tree(position, value, depth=3),
             )
-    return "It changes the sign only when the turn changes."
+    return "It is right whether or not the turn changes."
 
 
 def _wythoff_moves(left: int, right: int) -> Iterator[int]:
@@ -97,4 +99,6 @@ def exercise_4(answer: Any) -> str:
             expected = answer(left - move // 10, right - move % 10, -player)
             _expect(f"{name}.play({move})", call(position.play, move, on=name), expected)
     call(rehearse, answer(3, 5), on="compiling it")
-    return "The rules are right for all piles up to nine, and they compile."
+    return (
+        "The rules are right for all piles up to nine, and they compile. Now find the lost piles."
+    )

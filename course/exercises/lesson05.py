@@ -37,8 +37,8 @@ def _check_thrift(tree: Tree, seen: set[int], *window: float) -> None:
     if len(seen) > len(needed):
         extra = ", ".join(number(tree.values[leaf]) for leaf in sorted(seen - needed))
         raise Wrong(
-            f"The answer is right here, but you looked at {len(seen)} leaves, and {len(needed)} "
-            f"are enough. You could skip: {extra}.",
+            f"The answer is right here, but you looked at {len(seen)} leaves. Going from left to "
+            f"right, you could skip: {extra}.",
             tree,
         )
 
@@ -53,9 +53,7 @@ def exercise_1(answer: Any) -> str:
         cause = "The search does look at" if extra[0] in seen else "There is no leaf"
         raise Wrong(f"{cause} {extra[0]!r}. A cut-off skips only what comes after its cause.")
     if missing := skipped - set(answer):
-        raise Wrong(
-            f"Those are skipped, and so {'is' if len(missing) == 1 else 'are'} {len(missing)} more."
-        )
+        raise Wrong(f"Your list has no wrong leaf, but the search skips {len(missing)} more.")
     return "Two beta cut-offs skip the 1 and the 11, and an alpha cut-off skips the 12 and the 5."
 
 

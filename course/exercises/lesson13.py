@@ -47,7 +47,7 @@ def exercise_2(answer: Any) -> str:
                     f"With k = {k}, {_name(arm)} should score {number(expected)}, "
                     f"but you gave {number(found)}."
                 )
-    return 'Race it: add "hopeful": regrets(Hopeful(), PULLS, RUNS) to the racers, and drop the asserts.'
+    return "Try it: regrets(Hopeful(), 2000, 400)[:, -1] is each run's final regret."
 
 
 def exercise_3(answer: Any) -> str:

@@ -88,7 +88,8 @@ def exercise_3(answer: Any) -> str:
             raise Wrong("Every node on the path, the root too, should gain exactly one visit.")
         if not all(close(found, expected) for *_, found, expected in rows):
             raise Wrong(
-                f"After a rollout that ends in {number(result)} for Max:",
+                f"The rollout ended in {number(result)} for Max."
+                + " In this game a player can move twice running." * (game is Doubles),
                 table(rows, "plies down", "moved into by", "wins you added", "wins it should gain"),
             )
     return "Each node now counts for the player who chose it, so the opponent plays to win."

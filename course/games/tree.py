@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from course.errors import CourseError, finite, whole
 from course.games.interface import MAX, MAX_MOVES, MAX_PLIES, guarded
+from course.seeds import chosen_seed
 
 MAX_NODES = 2_000_000
 
@@ -142,7 +143,7 @@ def random_tree(branching: int, depth: int, order: float = 0, seed: int | None =
     inner = sum(branching**ply for ply in range(depth))
     if inner + branching**depth > MAX_NODES:
         raise CourseError(f"that tree would have more than {MAX_NODES:,} nodes")
-    rng = np.random.default_rng(None if seed is None else whole("seed", seed, 0))
+    rng = np.random.default_rng(chosen_seed(seed))
     leaves = rng.permutation(branching**depth) + 1.0
     worth = leaves
     for ply in reversed(range(depth)):

@@ -9,9 +9,10 @@ import numpy as np
 from course.compiling import COUNT, STOP, Array, Kernel, borrowed
 from course.errors import finite, whole
 from course.games.interface import MAX_MOVES
-from course.search.playouts import kernel_seed, seed_kernel
+from course.search.playouts import seed_kernel
 from course.search.pool import ROOT, Pool, best_child
 from course.search.rules import Rule, check_rule
+from course.seeds import chosen_seed
 
 MAX_PULLS = 100_000_000  # over all runs; each is kept, in two bytes
 
@@ -62,5 +63,5 @@ def play_bandit(
     pool, pulled = Pool.empty(1 + len(odds)), np.empty((runs, pulls), np.int16)
     # Without a game there are no later moves, so AMAF knows just what the direct counts know.
     pool = pool._replace(amaf_wins=pool.wins, amaf_visits=pool.visits)
-    _PULL(rule, odds, finite("epsilon", epsilon, 0, 1), kernel_seed(seed), pool, pulled)
+    _PULL(rule, odds, finite("epsilon", epsilon, 0, 1), chosen_seed(seed), pool, pulled)
     return pulled

@@ -9,12 +9,11 @@ import numpy as np
 
 from course.compiling import COUNT, STOP, Array, Kernel, borrowed
 from course.errors import CourseError, whole
-from course.games.interface import Position
+from course.games.interface import Position, stakes
 from course.search.playouts import (
     ENDLESS,
     MAX_PLAYOUT,
     Playouts,
-    kernel_seed,
     prepare,
     random_move,
     roll_out,
@@ -22,6 +21,7 @@ from course.search.playouts import (
     share,
 )
 from course.search.rules import Arm
+from course.seeds import chosen_seed
 
 
 @dataclasses.dataclass(frozen=True)
@@ -34,6 +34,7 @@ class Estimate:
     simulations: int
     nodes: int  # those kept in memory, the root included
     arms: dict[int, Arm] = dataclasses.field(repr=False)  # each move's counts, for the mover
+    scores: dict[int, float] = dataclasses.field(repr=False)  # each tried move's mean, for Max
 
     def __repr__(self) -> str:
         return (
@@ -42,9 +43,10 @@ class Estimate:
         )
 
 
-def mean_result(arm: Arm, player: int, stakes: float) -> float:
-    """Turn the mover's wins back into Max's mean result."""
-    return player * stakes * (2 * arm.wins / arm.visits - 1) + 0.0
+def mean_results(arms: dict[int, Arm], position: Position) -> dict[int, float]:
+    """Turn the mover's wins back into Max's mean results."""
+    scale = position.player * stakes(position)
+    return {move: scale * (2 * a.wins / a.visits - 1) + 0.0 for move, a in arms.items() if a.visits}
 
 
 def _shoot(
@@ -80,8 +82,10 @@ def random_shooting(
     simulations = whole("simulations", simulations, 1)
     moves = prepare(position).moves
     line, best = np.empty((2, MAX_PLAYOUT), np.int64)
-    (value, length), _ = _SHOOT(position, simulations, kernel_seed(seed), moves, line, best)
-    return Estimate(value + 0.0, int(best[0]), tuple(best[:length].tolist()), simulations, 1, {})
+    (value, length), _ = _SHOOT(position, simulations, chosen_seed(seed), moves, line, best)
+    return Estimate(
+        value + 0.0, int(best[0]), tuple(best[:length].tolist()), simulations, 1, {}, {}
+    )
 
 
 def _sample_moves(
@@ -106,13 +110,11 @@ def flat_monte_carlo(
     log = prepare(position)
     moves = np.array(list(position.moves()), np.int64)
     wins = np.zeros(len(moves))
-    _SAMPLE(position, simulations, kernel_seed(seed), log, moves, wins)
+    _SAMPLE(position, simulations, chosen_seed(seed), log, moves, wins)
     arms = {
         int(move): Arm(float(wins[turn]), len(range(turn, simulations, len(moves))), simulations)
         for turn, move in enumerate(moves)
     }
-    best = max(
-        arms, key=lambda move: arms[move].wins / arms[move].visits if arms[move].visits else -1
-    )
-    value = mean_result(arms[best], position.player, log.stakes)
-    return Estimate(value, best, (best,), simulations, 1 + len(arms), arms)
+    scores = mean_results(arms, position)
+    best = max(scores, key=lambda move: position.player * scores[move])
+    return Estimate(scores[best], best, (best,), simulations, 1 + len(arms), arms, scores)

@@ -7,7 +7,7 @@ import numpy as np
 from numba.extending import overload
 
 from course.compiling import Array, compiled
-from course.errors import CourseError, whole
+from course.errors import CourseError
 from course.games.interface import MAX_PLIES, MOVE_LIMIT, Position, stakes
 from course.search.move_lists import MoveList, list_moves, move_list
 from course.search.rehearsal import METHODS, rehearse
@@ -15,8 +15,8 @@ from course.search.rehearsal import METHODS, rehearse
 MAX_PLAYOUT = 100 * MAX_PLIES
 ENDLESS = f"a random game went on for more than {MAX_PLAYOUT:,} moves; does the game always end?"
 BAD_RESULT = (
-    "result() was NaN or beyond the stakes; keep it between -1 and 1, "
-    "or add `stakes = <the largest result>` to the game's class"
+    "result() was NaN, or too large: rollouts need to know its range; keep it between -1 and 1, "
+    "or if it can reach 50, say, add the line `stakes = 50` to the game's class"
 )
 
 
@@ -43,11 +43,6 @@ def prepare(position: Position, amaf: bool = False) -> Playouts:
         raise CourseError("the game is over, so there is no move to choose")
     stamps = np.zeros((2, 2 * MOVE_LIMIT if amaf else 0), np.int64)
     return Playouts(move_list(), stamps, amaf, stakes(position))
-
-
-def kernel_seed(seed: int | None) -> int:
-    """Without a seed we draw one from `random`, so that `random.seed` repeats a whole program."""
-    return random.getrandbits(32) if seed is None else whole("seed", seed, 0, 2**32 - 1)
 
 
 @compiled

@@ -24,8 +24,9 @@ def check_interface(position: Position) -> None:
     if isinstance(position, type):
         raise CourseError(f"give a position, such as {position.__name__}(...), not its class")
     if not is_record(position):
-        hint = "; make lists into a game with game_tree(...)" * isinstance(position, list | tuple)
-        raise CourseError(f"a position must be a NamedTuple, not a {name}{hint}")
+        is_list = isinstance(position, list | tuple)
+        hint = "make it a game with game_tree(...)" if is_list else "write class Game(NamedTuple):"
+        raise CourseError(f"a position must be a NamedTuple, not a {name}; {hint}")
     for method in METHODS:
         if not callable(getattr(position, method, None)):
             raise CourseError(f"{name} has no method {method}(); a game needs {', '.join(METHODS)}")

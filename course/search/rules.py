@@ -9,7 +9,8 @@ import random
 from typing import Any, NamedTuple, Protocol
 
 from course.compiling import fingerprint, is_record
-from course.errors import CourseError, finite
+from course.errors import CourseError, describe, finite
+from course.seeds import seeded
 
 
 class Arm(NamedTuple):
@@ -89,6 +90,22 @@ def check_rule(rule: Any) -> None:
     for name, value in rule._asdict().items():
         if lowest == 0 or isinstance(value, numbers.Real):
             finite(f"{type(rule).__name__}'s constant {name}", value, lowest)
+    if lowest < 0:
+        _try_in_python(rule)
+
+
+def _try_in_python(rule: Rule) -> None:
+    """Python's errors name the learner's line, which compiled code's cannot."""
+    for arm in Arm(0, 0, 1), Arm(0, 1, 2, 0, 1), Arm(3, 5, 9, 4, 7):
+        asked = f"{type(rule).__name__}.score, given an arm with {arm.visits} visits,"
+        try:
+            with seeded(""):
+                score = rule.score(arm)
+        except Exception as error:
+            fields = f"\n  an Arm has {', '.join(Arm._fields)}" * isinstance(error, AttributeError)
+            raise CourseError(f"{asked} raised {describe(error)}{fields}") from None
+        if not isinstance(score, numbers.Real) or math.isnan(score):
+            raise CourseError(f"{asked} returned {score!r}; a score is a number, and not NaN")
 
 
 def reads_amaf(rule: Rule) -> bool:

@@ -7,11 +7,10 @@ import numpy as np
 from course.compiling import COUNT, STOP, Array, Kernel, borrowed, compiled
 from course.errors import finite, whole
 from course.games.interface import MAX_MOVES, MAX_PLIES, Position
-from course.search.monte_carlo import Estimate, mean_result
+from course.search.monte_carlo import Estimate, mean_results
 from course.search.move_lists import MoveList, list_moves
 from course.search.playouts import (
     Playouts,
-    kernel_seed,
     prepare,
     roll_out,
     seed_kernel,
@@ -19,6 +18,7 @@ from course.search.playouts import (
 )
 from course.search.pool import ROOT, Index, Pool, arms, best_child
 from course.search.rules import UCB1, Rule, check_rule, reads_amaf
+from course.seeds import chosen_seed
 
 NODES = 5_000_000  # 44 bytes each
 MAX_NODES = 100_000_000
@@ -131,7 +131,7 @@ def mcts(
     max_nodes = whole("max_nodes", max_nodes, 1 + len(list(position.moves())), MAX_NODES)
     pool = Pool.empty(min(max_nodes, 1 + simulations * MAX_MOVES))
     trail = np.zeros((2, MAX_PLIES + 1), np.int64)
-    seed = kernel_seed(seed)
+    seed = chosen_seed(seed)
     nodes, done = _GROW(
         position, rule, simulations, expand_after, seed, pool, log, trail, seconds=seconds
     )
@@ -141,5 +141,5 @@ def mcts(
         node = max(tried, key=lambda child: (tried[child].visits, tried[child].wins))
         line.append(int(pool.move[node]))
     counts = {int(pool.move[child]): arm for child, arm in arms(pool, ROOT).items()}
-    value = mean_result(counts[line[0]], position.player, log.stakes)
-    return Estimate(value, line[0], tuple(line), done, nodes, counts)
+    scores = mean_results(counts, position)
+    return Estimate(scores[line[0]], line[0], tuple(line), done, nodes, counts, scores)

@@ -7,10 +7,10 @@ from typing import Any
 
 import networkx as nx
 
-from course.arena.matches import seeded
 from course.errors import CourseError, whole
 from course.games import Position
 from course.games.interface import move_name
+from course.seeds import seeded
 from course.tracing import Path, first_argument, frozen, watching
 from course.views.boards import board
 from course.views.explorer import controls_for, settings
@@ -31,7 +31,7 @@ def _graph(looks: Mapping[Path, Look]) -> Any:
     return graph
 
 
-def draw_counts(counts: Sequence[Any]) -> Picture:
+def draw_counts(counts: Sequence[Any], title: str = "") -> Picture:
     """Draw a node written as [name, total reward, visits, *children], each child likewise."""
 
     def looks(node: Sequence[Any], path: Path) -> dict[Path, Look]:
@@ -42,7 +42,7 @@ def draw_counts(counts: Sequence[Any]) -> Picture:
         return found
 
     found = looks(counts, ())
-    return render(_graph(found), found, COLUMN)
+    return render(_graph(found), found, COLUMN, title=title)
 
 
 @dataclasses.dataclass(frozen=True)

@@ -71,7 +71,7 @@ def image(data: bytes, kind: str, width: float, description: str) -> str:
 
 def _fit(width: float) -> str:
     limit = "100%" if width <= SHRINKS_UP_TO else "none"
-    return f"max-width:{limit};height:auto;vertical-align:top;margin:2px"
+    return f"display:inline-block;max-width:{limit};height:auto;vertical-align:top;margin:2px"
 
 
 def drawing(width: float, height: float, shapes: Iterable[str], description: str) -> Picture:

@@ -124,7 +124,7 @@ def _legend(players: set[int]) -> list[str]:
 
 
 def render(
-    graph: Any, looks: Mapping[Path, Look], narrowest: float = 22, room: float = 0
+    graph: Any, looks: Mapping[Path, Look], narrowest: float = 22, room: float = 0, title: str = ""
 ) -> Picture:
     """Draw a tree. Columns are at least `narrowest` apart, with `room` on the right for notes."""
     columns = _columns(graph)
@@ -150,6 +150,9 @@ def render(
                 shapes.append(_on_white(x, y + radius + 10 + 13 * row, words, INK))
     under = max(len(looks[path].note.splitlines()) for path in graph if not graph.out_degree(path))
     height = max(y for _, y in places.values()) + 28 + 13 * under
+    if title:
+        shapes.append(label(width / 2, height + 4, title, 13))
+        height += 22
     return drawing(round(width + room), height, shapes, f"a game tree of {len(graph)} nodes")
 
 

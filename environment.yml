@@ -1,0 +1,24 @@
+# conda env create -f environment.yml && conda run -n course --live-stream course
+name: course
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - anywidget>=0.9.18
+  - ipywidgets>=8.1.5
+  - jupyterlab>=4.4
+  - matplotlib-base>=3.9
+  - networkx>=3.3
+  - numba>=0.68
+  - numpy>=2.0
+  - scipy>=1.14
+  # For the tests.
+  - hypothesis>=6.130
+  - nbval>=0.11
+  - pytest>=8.3
+  - pytest-xdist>=3.6
+  - pip
+  - pip:
+      - playwright>=1.50
+      - --editable .

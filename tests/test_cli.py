@@ -1,0 +1,66 @@
+import io
+import json
+import sys
+
+import pytest
+
+from course.cli import main
+from course.lessons import FIRST, NOTEBOOKS
+
+
+@pytest.fixture
+def course(capsys, monkeypatch):
+    def run(*arguments, stdin=b""):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        try:
+            status = main(arguments)
+        except SystemExit as stop:
+            status = stop.code
+        return status, *(text.splitlines() for text in capsys.readouterr())
+
+    return run
+
+
+def test_solve_as_json(course):
+    status, lines, _ = course("solve", "tictactoe", "125", "--json", "", "14253", "1524")
+    answers = [list(json.loads(line).values())[:4] for line in lines]
+    assert list(json.loads(lines[0])) == ["position", "outcome", "plies", "move", "nodes"]
+    assert status == 0
+    assert answers == [
+        ["125", "loss", 4, 9],
+        ["", "draw", 9, 1],
+        ["14253", "loss", 0, None],
+        ["1524", "win", 1, 3],
+    ]
+
+
+def test_positions_as_people_type_them(course):
+    clean = course("solve", "tictactoe", "152", "19")
+    assert course("solve", "TicTacToe", "1,", "5,", "2", "1 9") == clean
+    assert course("solve", "tictactoe", stdin=b"\xef\xbb\xbf1, 5, 2\r\n\r\n 19 ") == clean
+
+
+def test_a_bad_line_is_named_and_the_rest_are_solved(course):
+    status, lines, errors = course("solve", "tictactoe", stdin=b"15\n11\n142536\n19\n")
+    assert (status, len(lines)) == (1, 2)
+    assert "line 2" in errors[0] and "not a legal move" in errors[0]
+    assert "line 3" in errors[1] and "game is over" in errors[1]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [("solve", "go"), ("solve", "tictactoe", "0"), ("lessons",), ("--bogus",), ("--port", "-1")],
+)
+def test_bad_input_gets_one_line(course, arguments):
+    status, lines, errors = course(*arguments)
+    assert status != 0 and lines == [] and len(errors) == 1
+
+
+def test_lessons_never_overwrites(course, tmp_path):
+    (tmp_path / FIRST).write_text("my work")
+    status, lines, _ = course("lessons", str(tmp_path))
+    assert status == 0 and "kept 1" in lines[0]
+    assert (tmp_path / FIRST).read_text() == "my work"
+    solution = f"solutions/{FIRST}"
+    assert (tmp_path / solution).read_bytes() == (NOTEBOOKS / solution).read_bytes()
+    assert course("lessons", str(tmp_path / FIRST))[0] == 1

@@ -1,0 +1,102 @@
+"""What shows only across processes: the disk cache, leaks, bounds and the stop button."""
+
+import shutil
+
+from oracles import ROOT, run_python
+
+SEARCHES = """
+from course.games import *
+from course.search import *
+from course.status import status
+from learner_games import Noisy
+
+notices = []
+with status(notices.append):
+    print(alphabeta(Coins(12)), alphabeta(game_tree([[3, 5], 2])), minimax(TicTacToe(), 0))
+    print(mcts(Hex(), 300, RaveTS(), seed=1, max_nodes=500), mcts(Connect4(), 3000, seed=1))
+    print([play_bandit([0, 1], rule, 9, seed=0).sum() for rule in (Thompson(), RaveUCB(), Noisy())])
+print(sum("Compiling" in notice for notice in notices))
+"""
+
+
+def test_cold_then_warm_with_bounds_checked(tmp_path):
+    cold, warm = (
+        run_python(
+            SEARCHES, ROOT / "tests", NUMBA_CACHE_DIR=tmp_path, NUMBA_BOUNDSCHECK=1
+        ).splitlines()
+        for _ in range(2)
+    )
+    assert cold[:-1] == warm[:-1]
+    assert (cold[-1], warm[-1]) == ("8", "1")  # a learner's rule is never cached
+
+
+def test_the_cache_follows_a_games_file_and_stays_bounded(tmp_path):
+    shutil.copytree(ROOT / "course", tmp_path / "course", ignore=shutil.ignore_patterns("__py*"))
+    program = """
+        from course.games import Coins
+        from course.search import minimax
+
+        class Mine(Coins):
+            def result(self):
+                return {result}
+
+        print(minimax(Coins(4)).value, minimax(Mine(4)).value)
+    """
+
+    def run(result):
+        answers = run_python(
+            program.format(result=result), tmp_path, NUMBA_CACHE_DIR=tmp_path / "c"
+        )
+        return answers.split(), len(list((tmp_path / "c").rglob("*.nbc")))
+
+    assert run(7) == (["-1", "7"], 1)
+    coins = tmp_path / "course" / "games" / "coins.py"
+    coins.write_text(coins.read_text().replace("min(self.coins, 3)", "min(self.coins, 4)"))
+    assert run(8) == (["1", "8"], 1)
+
+
+def test_searches_free_all_that_they_allocate():
+    program = """
+        import gc
+        import numpy as np
+        from learner_games import Chomp, Nim
+        from numba.core.runtime import rtsys
+        from course.games import random_tree
+        from course.search import alphabeta, mcts
+
+        def in_use():
+            gc.collect()
+            stats = rtsys.get_allocation_stats()
+            return stats.alloc - stats.free, stats.alloc
+
+        for position in random_tree(4, 8), Chomp(np.ones((3, 4), int)), Nim((3, 4, 5)):
+            alphabeta(position), mcts(position, 3000)
+        print(*in_use())
+    """
+    held, allocated = map(int, run_python(program, ROOT / "tests", NUMBA_NRT_STATS=1).split())
+    assert allocated > 50_000 and held < 50
+
+
+def test_the_stop_button_ends_every_search():
+    # Each of these would take years, so the test ends only if the searches and their threads do.
+    program = """
+        import _thread, threading
+        from course.games import Connect4, Hex
+        from course.search import *
+        from course.status import status
+
+        def press_stop_at_first_progress(text):
+            if text.startswith("Running"):
+                _thread.interrupt_main()
+
+        for search in minimax, alphabeta, mcts, flat_monte_carlo, random_shooting:
+            try:
+                with status(press_stop_at_first_progress):
+                    search(Connect4(), 42 if search in (minimax, alphabeta) else 10**15)
+            except KeyboardInterrupt:
+                for thread in set(threading.enumerate()) - {threading.main_thread()}:
+                    thread.join()
+                print("stopped")
+        print(alphabeta(Connect4(), 2).nodes)
+    """
+    assert run_python(program).split() == ["stopped"] * 5 + ["21"]

@@ -1,0 +1,113 @@
+"""Plausible wrong answers fail, and unusual right ones pass. nbval runs the solutions."""
+
+import ast
+import re
+
+import pytest
+from lessons import statements
+
+from course import CourseError
+from course.exercises import check
+from course.lessons import NOTEBOOKS
+
+
+def varied(exercise, old, new):
+    """The verdict on an exercise's worked solution, with `old` in it changed to `new`."""
+    (path,) = NOTEBOOKS.glob(f"solutions/{exercise.split('.')[0]:0>2}_*.ipynb")
+    names, changed = {"__name__": "__main__"}, False
+    for statement in statements(path):
+        source = ast.unparse(statement)
+        wanted = re.match(rf"assert (check\('{exercise}'.*)", source, re.S)
+        if wanted or not isinstance(statement, ast.Assert | ast.Expr):
+            changed |= old in source
+            if wanted:
+                assert changed
+                return eval(wanted[1].replace(old, new), names)
+            exec(source.replace(old, new), names)
+    raise AssertionError(f"no solution for {exercise}")
+
+
+@pytest.mark.parametrize(
+    ("exercise", "answer", "cause"),
+    [
+        ("0.1", "c1", "does not join"),
+        ("0.1", "b1", "not a legal move"),
+        ("4.1", {"value": 7, "move": 1}, "not 7"),
+        ("4.1", {"value": 0, "move": 3}, "count from 0"),
+        ("4.1", {"value": 0, "move": ...}, "Fill in"),
+        ("4.2", [0], "function itself"),
+        ("4.2", lambda position: 1 / 0, "ZeroDivisionError"),
+        ("4.2", lambda position: None, "None"),
+        ("5.1", [1, 12, 5], "1 more"),
+        ("5.1", [1, 12, 5, 10, 11], "does look at 10"),
+        ("13.1", {"c = 1": 0, "c = 0.2": 0}, "another beats it"),
+        ("14.1", {"fifth": "D", "sixth": "F"}, "Simulation 5 does not"),
+        ("14.1", {"fifth": "f ", "sixth": "E"}, "Simulation 5 is right"),
+    ],
+)
+def test_wrong_answers(exercise, answer, cause):
+    verdict = check(exercise, answer)
+    assert verdict.state == "wrong" and cause in verdict.message
+
+
+@pytest.mark.parametrize(
+    ("exercise", "old", "new"),
+    [
+        ("0.2", "position.play(move).is_over()", "position.play(move).result() == 1"),
+        ("0.3", "(1, -1)", "(1, 1)"),
+        ("4.2", "== value", ">= value"),
+        (
+            "4.2",
+            "[move for move in position.moves()",
+            "[i for i, move in enumerate(position.moves())",
+        ),
+        ("4.3", "position.player * child.player *", "child.player *"),
+        ("4.4", "min(self.left, self.right) + 1", "min(self.left, self.right)"),
+        ("4.4", "return -self.player", "return self.player"),
+        ("5.2", "b = min(b, best)", "b = min(a, best)"),
+        ("5.2", "b = min(b, best)", "pass"),
+        ("5.2", "b <= a", "False"),
+        ("5.3", "value > best", "value >= best"),
+        ("5.3", "best, inf)", "-inf, inf)"),
+        ("5.4", ">= target", "> target"),
+        ("5.4", "any(answers)", "any(list(answers))"),
+        ("13.2", "math.sqrt(", "("),
+        ("13.2", "self.k *", "2 *"),
+        (
+            "13.3",
+            "1 + arm.wins, 1 + arm.visits - arm.wins)",
+            "2 + arm.wins, 2 + arm.visits - arm.wins)",
+        ),
+        ("14.2", "node.children[move].visits", "node.children[move].wins"),
+        ("14.2", "any((child.visits for child in node.children.values()))", "node.children"),
+        ("14.3", "mover = node.position.player", "mover = -mover"),
+        ("14.3", "node.visits += 1", "pass"),
+    ],
+)
+def test_slips_in_a_solution(exercise, old, new):
+    verdict = varied(exercise, old, new)
+    assert verdict.state == "wrong" and "Checking it raised" not in verdict.message
+    assert verdict.exercise in verdict._repr_html_()
+
+
+@pytest.mark.parametrize(
+    ("exercise", "old", "new"),
+    [
+        ("0.2", "return move", "return position.name(move).upper()"),
+        ("4.2", "== value]", "== value][::-1]"),
+        ("5.2", "b <= a", "b < a"),
+        ("5.3", "b <= a", "b < a"),
+        ("14.2", "max(node.children,", "max(reversed(node.children),"),
+    ],
+)
+def test_other_right_answers(exercise, old, new):
+    assert varied(exercise, old, new)
+
+
+def test_blank_answers():
+    def unfinished(position):
+        raise NotImplementedError
+
+    assert {check("4.2", blank).state for blank in (..., None, unfinished)} == {"not attempted"}
+    with pytest.raises(CourseError, match="no exercise"):
+        check("4.99", 1)

@@ -1,0 +1,152 @@
+import base64
+import re
+from math import inf
+from typing import NamedTuple
+from xml.etree import ElementTree
+
+import pytest
+from IPython.core.interactiveshell import InteractiveShell
+
+from course import CourseError
+from course.arena import SWAP, random_agent
+from course.games import Coins, Connect4, Hex, TicTacToe, after, game_tree, random_tree
+from course.search import alphabeta as compiled_alphabeta
+from course.tracing import nodes_visited, trace
+from course.views import board, draw_tree, explore, play, show, step_through, table
+from course.views.showing import draw_positions_in_cells
+
+
+def negamax(position, alpha=-inf, beta=inf):
+    if position.is_over():
+        return position.player * position.result()
+    for move in position.moves():
+        alpha = max(alpha, -negamax(position.play(move), -beta, -alpha))
+        if alpha >= beta:
+            break
+    return alpha
+
+
+def first_move_only(position):
+    return position.result() if position.is_over() else first_move_only(position.play(0))
+
+
+def clickable(markup):
+    return sorted(map(int, re.findall(r'data-move="(\d+)"', markup)))
+
+
+@pytest.mark.parametrize(
+    "position", [Coins(2), after(TicTacToe(), "15"), after(Connect4(), "111111"), Hex(3).play(4)]
+)
+def test_a_board_offers_exactly_the_legal_moves(position):
+    assert clickable(board(position, clickable=True).live) == sorted(position.moves())
+    assert clickable(board(position).live) == []
+
+
+def test_a_position_draws_itself_as_an_image_that_needs_no_trust():
+    shell = InteractiveShell.instance()
+    draw_positions_in_cells()
+    html = shell.display_formatter.format(Hex(2).play(0))[0]["text/html"]
+    svg = ElementTree.fromstring(base64.b64decode(re.search(r'^<img src=".*?,(.*?)"', html)[1]))
+    assert len(svg.findall("{*}polygon")) == 4 and len(svg.findall("{*}circle")) == 1
+
+
+def test_a_trace_is_of_the_function_given():
+    tree = game_tree([[2, 10], [0.5, 50]])
+    leaves = [
+        [step.path for step in trace(search, tree) if step.event == "leave" and len(step.path) == 2]
+        for search in (negamax, first_move_only)
+    ]
+    assert leaves == [[(0, 0), (0, 1), (1, 0)], [(0, 0)]]
+    for seed in range(10):
+        tree = random_tree(3, 3, seed=seed)
+        entered = sum(step.event == "enter" for step in trace(negamax, tree))
+        assert entered == nodes_visited(negamax, tree) == compiled_alphabeta(tree).nodes
+
+
+def test_a_stepper_goes_forward_and_back_and_survives_a_bad_tree():
+    stepper = step_through(negamax, [[2, 10], [0.5, 50]])
+    text, _, back, forward, slider = stepper.controls
+    first = stepper.screen.markup
+    forward.click()
+    assert stepper.screen.markup != first
+    back.click()
+    assert stepper.screen.markup == first
+    slider.value = slider.max - 1
+    assert "Cut-off" in stepper.screen.markup
+    text.value = "[[1, 2], ["
+    assert "matching brackets" in stepper.screen.markup
+    text.value = "[1, 2]"
+    assert stepper.error == "" and "returns 2" in stepper.screen.markup
+
+
+def test_a_widget_keeps_the_names_that_it_was_made_with():
+    notebook = {}
+    exec("word = 'old'\ndef get(): return word\ndef view(n=1): return get() * n", notebook)
+    widget = explore(notebook["view"], n=(1, 3))
+    exec("word = 'new'\ndef get(): return 'newer'", notebook)
+    widget.controls[0].value = 2
+    assert "oldold" in widget.screen.markup
+
+
+def test_a_widget_shows_its_own_errors_and_recovers():
+    widget = explore(lambda n=1: str(6 // n), n=(0, 3))
+    widget.controls[0].value = 0
+    assert "ZeroDivisionError" in widget.screen.markup
+    widget.controls[0].value = 3
+    assert "Error" not in widget.screen.markup
+
+
+def test_a_game_by_clicks():
+    game, other = play(Coins(4), compiled_alphabeta), play(Coins(4), compiled_alphabeta)
+    stale = game.turn
+    game.click(1, stale)
+    assert "You lose" in game.screen.markup and other.table.history == ()
+    game.attempt(game.undo)
+    game.click(2, stale)
+    assert game.table.history == ()
+    game.seat.value = "second"
+    game.click(3, game.turn)
+    assert "You win" in game.screen.markup
+
+
+def test_either_side_may_swap():
+    game = play(Hex(3), lambda position: SWAP, pie=True)
+    game.click(4, game.turn)
+    assert "The computer swapped. You are Blue" in game.screen.markup
+    game = play(Hex(3), random_agent, pie=True)
+    game.seat.value = "second"
+    game.swap.click()
+    assert "You are Red" in game.screen.markup and len(game.table.history) == 3
+
+
+def test_an_agent_that_fails_is_reported():
+    game = play(Coins(9), lambda position: 7)
+    game.click(1, game.turn)
+    assert "7 is not a legal move" in game.screen.markup
+
+
+def test_users_text_stays_text():
+    attack = '"><script>'
+
+    class Named(NamedTuple("Fields", [("coins", int), ("player", int)])):
+        moves, play, is_over, result = Coins.moves, Coins.play, Coins.is_over, Coins.result
+
+        def name(self, move):
+            return attack
+
+        def __str__(self):
+            return attack
+
+    for picture in [
+        show(attack, table([[attack]], attack), board(Hex(2), {0: attack}, title=attack)),
+        board(Named(2, 1), clickable=True),
+        draw_tree(Named(2, 1), lambda position: attack),
+    ]:
+        assert "<script" not in picture.live + picture.still and "&lt;script" in picture.live
+
+
+@pytest.mark.parametrize("position", [Connect4(), Coins(10**9), random_tree(2, 12)])
+def test_a_tree_too_big_to_draw(position):
+    for view in (draw_tree, lambda position: step_through(negamax, position)):
+        with pytest.raises(CourseError, match="too big to draw"):
+            view(position)
