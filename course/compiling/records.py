@@ -34,7 +34,7 @@ class Record(types.NamedTuple):
     def __init__(self, cls: type, name: str, fields: list[Any], code: Fingerprint) -> None:
         super().__init__(fields, cls)
         self.name = name
-        self.shipped = code.shipped and all(
+        self.shipped: bool = code.shipped and all(
             kind.shipped for kind in fields if isinstance(kind, Record)
         )
         self.mentions = code.names

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 
 from course.exercises.cases import best_moves, small_trees, value
 from course.exercises.checker import Wrong, call, close, named
-from course.games import MAX, MIN, Coins, game_tree
+from course.games import MAX, MIN, Coins, Position, game_tree
 from course.search.rehearsal import rehearse
 from course.views import draw_tree
 from course.views.pictures import number
@@ -21,13 +21,15 @@ def exercise_1(answer: Any) -> str:
         )
     if move not in best_moves(tree):
         raise Wrong(
-            f"The value is right, but move {move!r} does not lead to it. Moves are numbers that count from 0."
+            f"The value is right, but move {move!r} does not lead to it. "
+            "Moves are numbers that count from 0."
         )
     return "Max could get 4, 7 or 0 in the three branches, and Min picks the least."
 
 
 def exercise_2(answer: Any) -> str:
-    for tree in [*small_trees(), *(Coins(n) for n in range(1, 8))]:
+    games: list[Position] = [*small_trees(), *map(Coins, range(1, 8))]
+    for tree in games:
         found, expected = call(answer, tree, case=tree), best_moves(tree)
         if not hasattr(found, "__iter__") or sorted(found := list(found)) != expected:
             message = f"Here the best moves are {expected}, but you gave {found}."
@@ -58,7 +60,8 @@ class Doubles(NamedTuple):
 
 def exercise_3(answer: Any) -> str:
     coins = [Doubles(count, player) for count in range(1, 11) for player in (MAX, MIN)]
-    for position in [*coins, *small_trees(each=4)]:
+    games: list[Position] = [*coins, *small_trees(each=4)]
+    for position in games:
         found, expected = call(answer, position), position.player * value(position)
         if not close(found, expected):
             rules = ""

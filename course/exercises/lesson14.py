@@ -75,7 +75,7 @@ def exercise_3(answer: Any) -> str:
         for move in moves:
             path.append(Node(path[-1].position.play(move), 1, 4))
         call(answer, list(path), result)
-        rows = [
+        rows: list[list[Any]] = [
             [
                 ply,
                 side_name(parent.position, parent.position.player),
