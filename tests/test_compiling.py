@@ -12,7 +12,7 @@ from learner_games import Noisy
 
 notices = []
 with status(notices.append):
-    print(alphabeta(Coins(12)), alphabeta(game_tree([[3, 5], 2])), minimax(TicTacToe(), 0))
+    print(alphabeta(Coins(12)), alphabeta(game_tree([[3, 5], [2]])), minimax(TicTacToe(), 0))
     print(mcts(Hex(), 300, RaveTS(), seed=1, max_nodes=500), mcts(Connect4(), 3000, seed=1))
     print([play_bandit([0, 1], rule, 9, seed=0).sum() for rule in (Thompson(), RaveUCB(), Noisy())])
 print(sum("Compiling" in notice for notice in notices))

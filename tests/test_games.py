@@ -79,7 +79,8 @@ def test_a_numpy_integer_is_a_move_like_any_other():
 def test_trees_from_lists_text_and_graphs_are_the_same():
     graph = nx.DiGraph([("r", "a"), ("r", "b"), ("a", 1), ("a", 2)])
     nx.set_node_attributes(graph, {1: 3, 2: 5.5, "b": -2}, "value")
-    assert game_tree(graph) == game_tree("[[3, 5.5], -2]") == game_tree([(3, 5.5), -2])
+    assert game_tree(graph) == game_tree("[[3, 5.5], -2]", ragged=True)
+    assert game_tree("[[3, 5.5], [2]]") == game_tree([(3, 5.5), [2]])
     assert game_tree(graph).nested() == [[3, 5.5], -2]
 
 
@@ -97,6 +98,7 @@ def test_trees_from_lists_text_and_graphs_are_the_same():
         (lambda: Hex(12), "at most 11"),
         (lambda: Hex(3).play(9), "not a legal move"),
         (lambda: game_tree([]), "empty"),
+        (lambda: game_tree([[3, 5], 2, 9]), "ragged: the leaf 2"),
         (lambda: game_tree([[1, 2], []]), "empty"),
         (lambda: game_tree("[[1, 2], [3"), "brackets"),
         (lambda: game_tree([1, math.nan]), "finite"),

@@ -70,7 +70,7 @@ def test_every_tictactoe_position():
 
 @given(TREES, st.sampled_from([MAX, MIN]), st.booleans())
 def test_generated_trees(nested, player, quick_wins):
-    tree = game_tree(nested, player)
+    tree = game_tree(nested, player, ragged=True)
     pruned, full = (search(tree, quick_wins=quick_wins) for search in (alphabeta, minimax))
     assert pruned.value == full.value == brute_force(tree) == after(tree, pruned.line).result()
     assert pruned.nodes <= full.nodes == len(tree.values)

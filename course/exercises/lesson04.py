@@ -13,7 +13,7 @@ from course.views.pictures import number
 
 
 def exercise_1(answer: Any) -> str:
-    tree = game_tree([[[4, 8], [6, -1]], [[2, 3], 7], [[-3, 5], [9, 0]]], MIN)
+    tree = game_tree([[[4, 8], [6, -1]], [[2, 3], [7, 10]], [[-3, 5], [9, 0]]], MIN)
     worth, move = named(answer, "value", "move")
     if not close(worth, value(tree)):
         raise Wrong(

@@ -65,11 +65,12 @@ class Tree(NamedTuple):
         return hash((len(self.values), self.node, self.player))
 
 
-def game_tree(source: Any, player: int = MAX) -> Tree:
+def game_tree(source: Any, player: int = MAX, *, ragged: bool = False) -> Tree:
     """A game in which the players take turns to choose a branch, and a leaf is what Max gets.
 
     `source` is nested lists like [[3, 5], [2, 9]], the same as text, or a networkx DiGraph whose
-    leaves have a "value". Leaves may lie at different depths.
+    leaves have a "value". In lists, leaves at different depths usually mean a misplaced bracket,
+    so they are refused unless `ragged` is true.
     """
     if player not in (MAX, -MAX):
         raise CourseError(f"player must be MAX or MIN, not {player!r}")
@@ -83,7 +84,7 @@ def game_tree(source: Any, player: int = MAX) -> Tree:
             ) from None
     if hasattr(source, "in_degree") or hasattr(source, "adj"):
         return _from_graph(source, player)
-    return _number_nodes(source, _branches, lambda leaf: leaf, player)
+    return _number_nodes(source, _branches, lambda leaf: leaf, player, ragged)
 
 
 def _branches(node: Any) -> Sequence[Any]:
@@ -110,22 +111,33 @@ def _from_graph(graph: Any, player: int) -> Tree:
         return graph.nodes[leaf]["value"]
 
     root = next(nx.topological_sort(graph))
-    return _number_nodes(root, lambda node: list(graph.successors(node)), value, player)
+    return _number_nodes(root, lambda node: list(graph.successors(node)), value, player, True)
 
 
 def _number_nodes(
-    root: Any, branches: Callable[[Any], Sequence[Any]], value: Callable[[Any], Any], player: int
+    root: Any,
+    branches: Callable[[Any], Sequence[Any]],
+    value: Callable[[Any], Any],
+    player: int,
+    ragged: bool,
 ) -> Tree:
     first, values, level = [1], [], [root]
-    for _ in range(MAX_PLIES + 1):
+    for depth in range(MAX_PLIES + 1):
         below: list[Any] = []
+        leaves = []
         for node in level:
             children = branches(node)
             below += children
             first.append(first[-1] + whole("a node's branches", len(children), 0, MAX_MOVES))
             values.append(0.0 if children else finite("a leaf", value(node)))
+            leaves += [] if children else [values[-1]]
             if first[-1] > MAX_NODES:
                 raise CourseError(f"the tree has more than {MAX_NODES:,} nodes")
+        if leaves and below and not ragged:
+            raise CourseError(
+                f"the tree is ragged: the leaf {leaves[0]:g} is at depth {depth}, and others are "
+                f"deeper; check the brackets, write it as [{leaves[0]:g}], or pass ragged=True"
+            )
         if not (level := below):
             stakes = max(map(abs, values)) or 1.0
             return Tree(np.array(first, np.int64), np.array(values), stakes, player=player)

@@ -66,7 +66,8 @@ class SearchStepper(Stepper):
         self.text, inputs = None, []
         if isinstance(position, Tree):
             unfold(position)  # refuses a huge tree before it is written out
-            self.text = self.on_change(control("tree", str(position.nested())), self.rerun)
+            self.first_text = str(position.nested())
+            self.text = self.on_change(control("tree", self.first_text), self.rerun)
             self.text.layout.width = "min(560px, 100%)"
             inputs = [self.text, self.button("Random tree", self.shuffle)]
         self.start_with(inputs)
@@ -78,7 +79,9 @@ class SearchStepper(Stepper):
         self.text.value = str(random_tree(*rng.choice(SHAPES), seed=rng.getrandbits(32)).nested())
 
     def record(self) -> int:
-        position = game_tree(self.text.value, self.position.player) if self.text else self.position
+        position = self.position
+        if self.text and self.text.value != self.first_text:
+            position = game_tree(self.text.value, position.player)
         graph = unfold(position)
         steps = [
             step

@@ -97,7 +97,7 @@ def _branch(look: Look, x0: float, y0: float, x1: float, y1: float) -> str:
     line = tag(
         "path",
         d=f"M{x0:.1f} {y0:.1f}L{x1:.1f} {y1:.1f}",
-        stroke=FAINT if look.faded else INK if look.bold else GREY,
+        stroke=FAINT if look.faded and not look.cut else INK if look.bold else GREY,
         stroke_width=3.5 if look.bold else 1,
         stroke_dasharray="4 3" if look.cut else None,
     )
