@@ -1,5 +1,6 @@
 """`course solve`: positions in as text, their outcomes out."""
 
+import functools
 import io
 import json
 import re
@@ -19,8 +20,26 @@ def _tictactoe(moves: str) -> tuple[Any, int, int | None, int]:
     return position.player * found.value, len(found.line), found.move, found.nodes
 
 
+@functools.cache
+def _solver() -> Any:
+    from course.search import Solver
+
+    return Solver()
+
+
+def _connect4(moves: str) -> tuple[Any, int, int | None, int]:
+    from course.games import Connect4, after
+
+    position = after(Connect4(), moves)
+    found = _solver().solve(position)
+    return position.player * found.value, found.plies, found.move, found.nodes
+
+
 # Each gives the mover's result, the plies to the end, a best move and the nodes searched.
-GAMES: dict[str, Callable[[str], tuple[Any, int, int | None, int]]] = {"tictactoe": _tictactoe}
+GAMES: dict[str, Callable[[str], tuple[Any, int, int | None, int]]] = {
+    "tictactoe": _tictactoe,
+    "connect4": _connect4,
+}
 
 
 def solve(game: str, text: str) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from types import FrameType, FunctionType
 from typing import Any, Literal
 
 from course.errors import CourseError
-from course.games.interface import Position
+from course.games.interface import Position, options
 
 Path = tuple[int, ...]  # the moves from the root to a node
 Tracer = Callable[[FrameType, str, Any], Any]
@@ -106,7 +106,7 @@ class _Recursion:
         if not self.stack:
             return ()
         parent, step = self.stack[-1]
-        moves = [] if parent.is_over() else parent.moves()
+        moves = [] if parent.is_over() else options(parent)
         paths = [(*step.path, move) for move in moves if parent.play(move) == position]
         if len(paths) > 1:  # several moves lead here: take the first that is not yet used
             paths.sort(key={step.path for step in self.steps}.__contains__)

@@ -23,6 +23,11 @@ def brute_force(position, depth=10**6, evaluate=lambda position: 0):
         return position.result()
     if depth == 0:
         return evaluate(position)
+    if position.player == 0:
+        outcomes = position.outcomes()
+        return sum(
+            p * brute_force(position.play(move), depth - 1, evaluate) for move, p in outcomes
+        )
     values = [brute_force(position.play(move), depth - 1, evaluate) for move in position.moves()]
     return max(values) if position.player == 1 else min(values)
 

@@ -13,7 +13,12 @@ from course.lessons import NOTEBOOKS
 from course.views.panel import Panel
 
 every_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
-WIDGETS = {"explore", "play", *(name for name in views.__all__ if name.startswith("step_through"))}
+WIDGETS = {
+    "explore",
+    "play",
+    "replay",
+    *(name for name in views.__all__ if name.startswith("step_through")),
+}
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, Self
 
 from course.errors import CourseError
-from course.games.interface import Position, legal
+from course.games.interface import CHANCE, MAX, Position, has_chance, legal, move_name, odds
 
 SWAP = "swap"
 
@@ -30,11 +30,27 @@ class Table:
     position: Position
     pie: bool
     first_colour: int  # MAX or MIN: the colour that seat 0 holds now
-    history: tuple[int | str, ...] = ()
+    history: tuple[int | str, ...] = ()  # chance's outcomes too
+    luck: tuple[str, ...] = ()  # the names of those that followed the last move
 
     @classmethod
     def start(cls, position: Position, pie: bool = False) -> Self:
-        return cls(position, pie, position.player)
+        if pie and has_chance(position):
+            raise CourseError("the pie rule is for games without chance")
+        table = cls(position, pie, MAX)._rolled()
+        return dataclasses.replace(table, first_colour=table.position.player or MAX)
+
+    def _rolled(self) -> Self:
+        """Chance takes its turns at once, so the table always waits for a player."""
+        position, luck = self.position, []
+        outcomes: list[int] = []
+        while position.player == CHANCE and not position.is_over():
+            chances = odds(position)
+            outcomes += random.choices(list(chances), list(chances.values()))
+            luck.append(move_name(position, outcomes[-1]))
+            position = position.play(outcomes[-1])
+        history = (*self.history, *outcomes)
+        return dataclasses.replace(self, position=position, history=history, luck=tuple(luck))
 
     def colour(self, seat: int) -> int:
         return -self.first_colour if seat else self.first_colour
@@ -58,7 +74,7 @@ class Table:
         move = legal(self.position, move)
         return dataclasses.replace(
             self, position=self.position.play(move), history=(*self.history, move)
-        )
+        )._rolled()
 
     def ask(self, agent: Agent) -> Self:
         """Play what `agent` chooses. A search that finds itself behind swaps, if it may."""

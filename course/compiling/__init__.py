@@ -2,7 +2,7 @@
 
 from course.compiling.fingerprint import fingerprint
 from course.compiling.kernels import COUNT, STOP, Array, Kernel, borrowed
-from course.compiling.lanes import largest
+from course.compiling.machine import largest, prefetch, product
 from course.compiling.pipeline import compiled
 from course.compiling.records import is_record, record_type
 
@@ -16,5 +16,7 @@ __all__ = [
     "fingerprint",
     "is_record",
     "largest",
+    "prefetch",
+    "product",
     "record_type",
 ]

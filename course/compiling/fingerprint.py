@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import sys
+import weakref
 from collections.abc import Iterator
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
@@ -78,6 +79,20 @@ def _describe_code(code: CodeType) -> list[Any]:
     return [code.co_code, code.co_names, code.co_varnames, code.co_argcount, constants]
 
 
+_READ_ONLY: dict[int, bytes] = {}
+
+
+def _contents(array: Any) -> bytes:
+    """A large table would take longer to digest than a short search takes, so we do it once."""
+    if id(array) in _READ_ONLY and not array.flags.writeable:
+        return _READ_ONLY[id(array)]
+    digest = hashlib.sha256(array.tobytes()).digest()
+    if array.flags.owndata and not array.flags.writeable:
+        _READ_ONLY[id(array)] = digest
+        weakref.finalize(array, _READ_ONLY.pop, id(array), None)
+    return digest
+
+
 class _Reader:
     def __init__(self) -> None:
         self.seen: dict[Any, int] = {}
@@ -90,7 +105,7 @@ class _Reader:
             return thing
         thing = unwrapped(thing)
         if isinstance(thing, np.ndarray):
-            return [thing.dtype, thing.shape, hashlib.sha256(thing.tobytes()).digest()]
+            return [thing.dtype, thing.shape, _contents(thing)]
         if isinstance(thing, tuple | list | set | frozenset):
             return [self.describe(type(thing)), *map(self.describe, thing)]
         if isinstance(thing, property):

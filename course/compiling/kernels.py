@@ -13,7 +13,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from course.compiling.cache import KernelCache
-from course.compiling.records import is_record, record_type
+from course.compiling.records import Record, is_record, record_type
 from course.errors import CourseError
 from course.status import status
 
@@ -59,11 +59,15 @@ class Kernel:
 
     def __call__(self, *args: Any, seconds: float | None = None) -> tuple[Any, int]:
         """Run until done, or for `seconds`. Returns the function's result and its count."""
-        control = np.zeros(2, np.int64)
+        started, control = time.perf_counter(), np.zeros(2, np.int64)
         args = (control, *args)
         with status() as report:
-            entry = self._entry_point(args, report)
-            started = time.perf_counter()
+            # Numba's dispatcher would tell NamedTuples apart by name alone, so we choose the types.
+            signature = tuple(record_type(arg) if is_record(arg) else typeof(arg) for arg in args)
+            if signature not in self.dispatcher.overloads:
+                self._compile(signature, report)
+                started = time.perf_counter()
+            entry = self.dispatcher.overloads[signature].entry_point
             try:
                 running = _start(lambda: entry(*args))
                 while True:
@@ -81,18 +85,17 @@ class Kernel:
         except (IndexError, ZeroDivisionError) as error:
             raise CourseError(f"your compiled code raised {error!r} in {self.title}") from None
 
-    def _entry_point(self, args: tuple[Any, ...], report: Callable[[str], None]) -> Any:
-        # Numba's dispatcher would tell NamedTuples apart by name alone, so we choose the types.
-        signature = tuple(record_type(arg) if is_record(arg) else typeof(arg) for arg in args)
-        if signature not in self.dispatcher.overloads:
-            if not self.cache.holds(signature):
-                subject = next((f" for {type(arg).__name__}" for arg in args if is_record(arg)), "")
-                report(f"Compiling {self.title}{subject}; this takes a few seconds, once.")
-            compiling = _start(lambda: self.dispatcher.compile(signature))
-            while not wait([compiling], TICK).done:
-                pass
-            compiling.result()
-        return self.dispatcher.overloads[signature].entry_point
+    def _compile(self, signature: tuple[Any, ...], report: Callable[[str], None]) -> None:
+        if not self.cache.holds(signature):
+            classes = [kind.instance_class for kind in signature if isinstance(kind, Record)]
+            subject = (
+                f" for {classes[0].__name__}" if classes and classes[0].__name__[0] != "_" else ""
+            )
+            report(f"Compiling {self.title}{subject}; this takes a few seconds, once.")
+        compiling = _start(lambda: self.dispatcher.compile(signature))
+        while not wait([compiling], TICK).done:
+            pass
+        compiling.result()
 
 
 def _forget_owners(context: Any, builder: Any, kind: Any, value: Any) -> Any:

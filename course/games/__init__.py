@@ -1,23 +1,33 @@
 """Games, as plain Python. `course.games.interface` says what a game must have."""
 
+from course.games.blackjack import Blackjack
 from course.games.coins import Coins, MisereCoins
 from course.games.connect4 import Connect4
+from course.games.dice import Dice, Pig
+from course.games.game2048 import Game2048
 from course.games.hex import Hex
-from course.games.interface import MAX, MIN, Position, after
+from course.games.interface import CHANCE, MAX, MIN, Position, after
 from course.games.tictactoe import TicTacToe
-from course.games.tree import Tree, game_tree, random_tree
+from course.games.tree import Tree, chance
+from course.games.tree_making import game_tree, random_tree
 
 __all__ = [
+    "CHANCE",
     "MAX",
     "MIN",
+    "Blackjack",
     "Coins",
     "Connect4",
+    "Dice",
+    "Game2048",
     "Hex",
     "MisereCoins",
+    "Pig",
     "Position",
     "TicTacToe",
     "Tree",
     "after",
+    "chance",
     "game_tree",
     "random_tree",
 ]

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple, Self
 
+import numpy as np
+
 from course.errors import CourseError
 from course.games.interface import MAX, guarded
 
@@ -25,6 +27,17 @@ def _fours(discs: int, step: int) -> int:
 def has_four(discs: int) -> bool:
     straight = _fours(discs, 1) | _fours(discs, STRIDE)
     return straight | _fours(discs, STRIDE - 1) | _fours(discs, STRIDE + 1) != 0
+
+
+# The 69 places where four can stand in a line, as (column, row) cells.
+LINES = tuple(
+    tuple((column + i * right, row + i * up) for i in range(4))
+    for right, up in [(1, 0), (0, 1), (1, 1), (1, -1)]
+    for column in range(1, COLUMNS + 1 - 3 * right)
+    for row in range(1, ROWS + 1)
+    if 1 <= row + 3 * up <= ROWS
+)
+LINE_MASKS = np.array([sum(bit(*cell) for cell in line) for line in LINES])
 
 
 @guarded
@@ -50,6 +63,10 @@ class Connect4(NamedTuple):
     def result(self) -> int:
         return -self.player if has_four(self.last) else 0
 
+    def promise(self, move: int) -> int:
+        """The nearer the centre, the sooner a search should try it."""
+        return -abs(move - 4)
+
     def owner(self, column: int, row: int) -> int:
         """MAX or MIN for a disc, 0 for a gap. Row 1 is the bottom."""
         if not self.discs & bit(column, row):
@@ -74,3 +91,22 @@ class Connect4(NamedTuple):
         ):
             raise CourseError("that is no board; to set one up, use after(Connect4(), '4455')")
         return self
+
+
+def features(position: Connect4) -> Iterator[int]:
+    """The binary features that are on, of six for each of the `LINES`.
+
+    They say that Red alone has one, two or three discs in the line, and then the same of Yellow.
+    """
+    red = position.discs ^ position.last if position.player == MAX else position.last
+    yellow = position.discs ^ red
+    for line in range(len(LINE_MASKS)):
+        mask = int(LINE_MASKS[line])
+        reds, yellows = (red & mask).bit_count(), (yellow & mask).bit_count()
+        if reds * yellows == 0 and 0 < reds + yellows < 4:
+            yield 6 * line + (reds - 1 if reds else yellows + 2)
+
+
+def hand_set(one: float = 0.01, two: float = 0.04, three: float = 0.12) -> list[float]:
+    """Weights for `features` that value every line alike, and the two players oppositely."""
+    return [one, two, three, -one, -two, -three] * len(LINES)

@@ -4,18 +4,22 @@ One sign convention holds everywhere: a result or a value is what Max gains and 
 """
 
 import functools
+import itertools
 import numbers
 import re
 from collections.abc import Iterable
 from typing import Any, Protocol, Self, TypeVar
 
-from course.errors import CourseError
+from course.errors import CourseError, finite, whole
 
-MAX, MIN = 1, -1
+MAX, MIN, CHANCE = 1, -1, 0
 
 MAX_PLIES = 1000  # the longest line of play that a search follows
 MAX_MOVES = 1024  # the most moves that a position may offer
 MOVE_LIMIT = 2**14  # moves index tables, so -MOVE_LIMIT <= move < MOVE_LIMIT
+
+SLACK = 1e-9  # how far probabilities may be from summing to 1
+BAD_ODDS = "the probabilities of chance's outcomes must sum to 1, and none may be negative"
 
 
 class Position(Protocol):
@@ -23,7 +27,7 @@ class Position(Protocol):
 
     @property
     def player(self) -> int:
-        """Who is to move, MAX or MIN. A field will do."""
+        """Who is to move: MAX, MIN or CHANCE. A field will do."""
 
     def moves(self) -> Iterable[int]:
         """The legal moves, as small integers. Asked only while the game is not over."""
@@ -47,6 +51,38 @@ def stakes(position: Position) -> float:
     return float(getattr(position, "stakes", 1))
 
 
+def has_chance(position: Position) -> bool:
+    """Where such a game's player is CHANCE, `outcomes()` gives pairs of (move, probability)."""
+    return callable(getattr(position, "outcomes", None))
+
+
+def check_probabilities(probabilities: list[float]) -> None:
+    for probability in probabilities:
+        finite("a probability", probability, 0)
+    if abs(sum(probabilities) - 1) > SLACK:
+        raise CourseError(
+            f"probabilities must sum to 1, but these sum to {sum(probabilities):.10g}"
+        )
+
+
+def odds(position: Any) -> dict[int, float]:
+    """Each outcome of chance's turn, with its probability."""
+    pairs = list(itertools.islice(position.outcomes(), MAX_MOVES + 1))
+    if not all(isinstance(pair, tuple) and len(pair) == 2 for pair in pairs):
+        raise CourseError("outcomes() must give pairs of (move, probability)")
+    whole("the number of outcomes", len(pairs), 1, MAX_MOVES)
+    check_probabilities([probability for _, probability in pairs])
+    merged: dict[int, float] = {}
+    for move, probability in pairs:
+        merged[move] = merged.get(move, 0) + probability
+    return merged
+
+
+def options(position: Position) -> Iterable[int]:
+    """What can be played: the player's moves, or chance's outcomes."""
+    return odds(position) if position.player == CHANCE else position.moves()
+
+
 def move_name(position: Position, move: int) -> str:
     return position.name(move) if hasattr(position, "name") else str(move)
 
@@ -55,7 +91,7 @@ def legal(position: Position, move: Any) -> int:
     """`move`, given as a number or by name, as a plain int; an error if it cannot be played."""
     if position.is_over():
         raise CourseError(f"cannot play {move}: the game is over")
-    moves = list(position.moves())
+    moves = list(options(position))
     if isinstance(move, str):
         named = {move_name(position, option): option for option in moves}
         if move.strip().lower() in named:

@@ -2,7 +2,6 @@
 
 import dataclasses
 import math
-import random
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from course.search.playouts import (
     ENDLESS,
     MAX_PLAYOUT,
     Playouts,
+    new_dice,
     prepare,
     random_move,
     roll_out,
@@ -56,7 +56,7 @@ def _shoot(
     seed_kernel(seed)
     best_gain, best_length = -math.inf, 0
     while control[COUNT] < simulations and not control[STOP]:
-        position, length, dice = root, 0, np.int64(random.getrandbits(64))
+        position, length, dice = root, 0, new_dice()
         while not position.is_over():
             if length == MAX_PLAYOUT:
                 raise CourseError(ENDLESS)

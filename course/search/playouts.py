@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba.extending import overload
 
-from course.compiling import Array, compiled
+from course.compiling import Array, compiled, product
 from course.errors import CourseError
 from course.games.interface import MAX_PLIES, MOVE_LIMIT, Position, stakes
 from course.search.move_lists import MoveList, list_moves, move_list
@@ -53,15 +53,20 @@ def seed_kernel(seed: int) -> None:
 
 
 @compiled
-def random_move(position: Any, moves: MoveList, dice: np.int64) -> tuple[int, np.int64]:
-    """A move, and the next state of Knuth's linear generator: far quicker than `random`'s."""
-    dice = dice * 6364136223846793005 + 1442695040888963407
-    fraction = dice >> 32 & 0xFFFFFFFF  # only its high bits are good
+def new_dice() -> int:
+    return np.int64(random.getrandbits(63)) | 1  # type: ignore[return-value]
+
+
+@compiled
+def random_move(position: Any, moves: MoveList, dice: int) -> tuple[int, int]:
+    """A move, and the next state of a multiplicative generator: far quicker than `random`'s."""
+    dice = product(dice, 6364136223846793005)
+    fraction = dice >> 31  # only its high bits are good
     return moves.slots[np.uint64(fraction * list_moves(position, moves) >> 32)], dice
 
 
 def _random_playout(position: Any, log: Any) -> Any:
-    dice = np.int64(random.getrandbits(64))
+    dice = new_dice()
     for _ in range(MAX_PLAYOUT):
         move, dice = random_move(position, log.moves, dice)
         if log.wanted:

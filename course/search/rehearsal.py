@@ -10,7 +10,18 @@ import numpy as np
 from course.compiling import Array, Kernel, compiled, is_record, record_type
 from course.compiling.fingerprint import home
 from course.errors import CourseError, describe, finite, whole
-from course.games.interface import MAX, MAX_MOVES, MIN, MOVE_LIMIT, Position
+from course.games.interface import (
+    CHANCE,
+    MAX,
+    MAX_MOVES,
+    MIN,
+    MOVE_LIMIT,
+    Position,
+    has_chance,
+    odds,
+    options,
+)
+from course.search.chance import outcomes
 
 GAMES, PLIES = 3, 300
 METHODS = ("moves", "play", "is_over", "result")
@@ -35,10 +46,12 @@ def check_interface(position: Position) -> None:
     _check_player(position)
 
 
-def rehearse(position: Position) -> None:
+def rehearse(position: Position, chance: bool = False) -> None:
     """Raise a CourseError unless `position` keeps the interface, and compiles to the same game."""
     check_interface(position)
     name = type(position).__name__
+    if has_chance(position) and not chance:
+        raise CourseError(f"{name} has chance in it, and this search does not; use expectimax")
     if home(type(position)) == "course":
         return
     record = record_type(position)
@@ -65,10 +78,14 @@ def rehearse(position: Position) -> None:
 
 
 def _check_player(position: Position) -> None:
-    if not isinstance(position.player, numbers.Integral) or position.player not in (MAX, MIN):
+    players = (MAX, MIN, CHANCE) if has_chance(position) else (MAX, MIN)
+    if not isinstance(position.player, numbers.Integral) or position.player not in players:
         found = "a method" if callable(position.player) else repr(position.player)
         name = type(position).__name__
-        raise CourseError(f"{name}.player must be MAX (1) or MIN (-1), but it is {found}")
+        raise CourseError(
+            f"{name}.player must be MAX (1), MIN (-1), or in a game with outcomes() CHANCE (0), "
+            f"but it is {found}"
+        )
 
 
 def _random_game(position: Position, rng: random.Random) -> tuple[list[int], Array]:
@@ -82,12 +99,15 @@ def _random_game(position: Position, rng: random.Random) -> tuple[list[int], Arr
             break
         moves = [
             whole(f"each move of {name}", move, -MOVE_LIMIT, MOVE_LIMIT - 1)
-            for move in itertools.islice(position.moves(), MAX_MOVES + 1)
+            for move in itertools.islice(options(position), MAX_MOVES + 1)
         ]
         if not 0 < len(moves) <= MAX_MOVES:
             offer = f"over {MAX_MOVES:,} moves" if moves else "no moves, yet is_over() is false"
             raise CourseError(f"{position!r} has {offer}")
-        seen.append([position.player, len(moves), sum(moves)])
+        if position.player == CHANCE:
+            seen.append([CHANCE, 0, sum(abs(move) * p for move, p in odds(position).items())])
+        else:
+            seen.append([position.player, len(moves), sum(moves)])
         if len(line) == PLIES:
             break
         line.append(rng.choice(moves))
@@ -110,6 +130,9 @@ def _observe(position: Any, row: Array) -> None:
     row[0] = position.player
     if position.is_over():
         row[2] = position.result()
+    elif position.player == CHANCE:
+        for move, probability in outcomes(position):
+            row[2] += abs(move) * probability
     else:
         for move in position.moves():
             row[1] += 1

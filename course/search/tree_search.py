@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from course.compiling import COUNT, STOP, Array, Kernel, borrowed, compiled
-from course.errors import finite, whole
+from course.errors import whole
 from course.games.interface import MAX_MOVES, MAX_PLIES, Position
+from course.search.lookahead import time_limit
 from course.search.monte_carlo import Estimate, mean_results
 from course.search.move_lists import MoveList, list_moves
 from course.search.playouts import (
@@ -124,7 +125,7 @@ def mcts(
     if simulations is None:
         simulations = 10_000 if seconds is None else UNLIMITED
     simulations = whole("simulations", simulations, 1)
-    seconds = None if seconds is None else finite("seconds", seconds, 0.001)
+    seconds = time_limit(seconds)
     expand_after = whole("expand_after", expand_after, 1)
     check_rule(rule)
     log = prepare(position, reads_amaf(rule))

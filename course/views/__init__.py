@@ -5,7 +5,8 @@ from course.views.explorer import explore
 from course.views.growth import draw_counts, step_through_mcts
 from course.views.pictures import Picture, table
 from course.views.playing import play
-from course.views.plots import plot_bars, plot_beliefs, plot_lines
+from course.views.plots import plot_bars, plot_beliefs, plot_grid, plot_lines
+from course.views.replaying import replay
 from course.views.showing import draw_positions_in_cells, show
 from course.views.stepping import draw_visits, step_through
 from course.views.trees import draw_tree
@@ -20,7 +21,9 @@ __all__ = [
     "play",
     "plot_bars",
     "plot_beliefs",
+    "plot_grid",
     "plot_lines",
+    "replay",
     "show",
     "step_through",
     "step_through_mcts",

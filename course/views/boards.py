@@ -3,11 +3,12 @@
 import dataclasses
 import functools
 import html
+import itertools
 import math
 from collections.abc import Mapping
 from typing import Any
 
-from course.games import MAX, MIN, Coins, Connect4, Hex, Position, TicTacToe
+from course.games import MAX, MIN, Coins, Connect4, Game2048, Hex, Position, TicTacToe
 from course.games.connect4 import COLUMNS, ROWS
 from course.games.interface import move_name
 from course.views.palette import BLUE, CARD, FAINT, GREY, INK, ORANGE, PALE, PLAYER, RED, YELLOW
@@ -53,7 +54,7 @@ def board(
     clickable: bool = False,
 ) -> Picture:
     """Draw a position, with `notes[move]` written on each move and a dot on the `last` one."""
-    moves = position.moves() if clickable and not position.is_over() else ()
+    moves = position.moves() if clickable and position.player and not position.is_over() else ()
     return draw_board(position, Marks(frozenset(moves), notes or {}, last, title))
 
 
@@ -63,7 +64,7 @@ def side_name(position: Position, player: int) -> str:
 
 
 def move_buttons(position: Position, marks: Marks, verb: str = "") -> Picture:
-    moves = [] if position.is_over() else position.moves()
+    moves = position.moves() if marks.clickable else ()
     buttons = (
         tag("button", html.escape(verb + move_name(position, move)), data_move=move)
         for move in moves
@@ -152,6 +153,25 @@ def _connect4(position: Connect4, marks: Marks) -> Picture:
             marks.note(column, x, 16, 12),
         ]
     return marks.card(position, 16 + size * COLUMNS, top + size * ROWS + 28, shapes)
+
+
+@draw_board.register
+def _game2048(position: Game2048, marks: Marks) -> Picture:
+    shapes = []
+    for row, column in itertools.product(range(4), repeat=2):
+        x, y, rank = 8 + 58 * column, 8 + 58 * row, position.rank(4 * row + column)
+        fill, strength = (BLUE, min(rank / 11, 1.0)) if rank else (PALE, 1)
+        shapes.append(
+            tag("rect", x=x, y=y, width=54, height=54, rx=5, fill=fill, fill_opacity=strength)
+        )
+        if rank:
+            shapes.append(
+                label(x + 27, y + 27, 2**rank, 16, CARD if rank > 6 else INK, font_weight="bold")
+            )
+    notes = [f"{position.name(move)}: {number(note)}" for move, note in marks.notes.items()]
+    shapes += [label(122, 252 + 18 * i, note, 13) for i, note in enumerate(notes)]
+    card = marks.card(position, 244, 244 + 19 * len(notes), shapes)
+    return joined([card, move_buttons(position, marks)])
 
 
 HEX_RADIUS = 20

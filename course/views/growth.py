@@ -36,7 +36,7 @@ def draw_counts(counts: Sequence[Any], title: str = "") -> Picture:
 
     def looks(node: Sequence[Any], path: Path) -> dict[Path, Look]:
         name, total, visits, *children = node
-        found = {path: Look(0, name, f"{number(total)}/{visits}", faded=not visits)}
+        found = {path: Look(None, name, f"{number(total)}/{visits}", faded=not visits)}
         for i, child in enumerate(children):
             found |= looks(child, (*path, i))
         return found
@@ -90,7 +90,7 @@ class _Recorder:
         counts = f"{number(node.wins)}/{node.visits}" if path else f"N = {node.visits}"
         look = Look(position.player, note=counts, branch=branch, faded=not node.visits)
         if position.is_over():
-            look.player, look.text = 0, number(position.result())
+            look.player, look.text = None, number(position.result())
         look.bold = any(node is other for other in self.path)
         look.current = node is self.path[-1]
         look.faded &= not look.bold

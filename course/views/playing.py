@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 from course.arena import SWAP, Table
+from course.errors import CourseError
 from course.games import Position
 from course.games.interface import move_name
 from course.search.rehearsal import check_interface
@@ -19,25 +21,35 @@ SEATS = ["first", "second"]
 
 class Game(Panel):
     def __init__(
-        self, position: Position, agent: Callable[..., Any], pie: bool, specs: Mapping[str, Any]
+        self,
+        position: Position,
+        agent: Callable[..., Any] | None,
+        pie: bool,
+        specs: Mapping[str, Any],
     ) -> None:
         super().__init__()
         check_interface(position)
-        self.agent, self.arguments = frozen(agent), controls_for(agent, specs)
-        self.tables = [Table.start(position, pie)]
+        self.agent, self.arguments = frozen(agent), controls_for(agent, specs) if agent else {}
+        self.first_position, self.tables = position, [Table.start(position, pie)]
         self.turn = 0  # numbers the pictures, so that a click on an old one is ignored
         self.seat = self.on_change(control("you_move", SEATS), self.restart)
         self.swap = self.button("Swap colours", lambda: self.move(SWAP))
         buttons = [self.button("New game", self.restart), self.button("Undo", self.undo)]
         self.screen.on_msg(lambda _, message, __: self.click(**message))
-        self.start(self.arguments.values(), [self.seat, *buttons, *[self.swap] * pie])
+        self.start(
+            self.arguments.values(), [*[self.seat] * bool(agent), *buttons, *[self.swap] * pie]
+        )
 
     @property
     def table(self) -> Table:
         return self.tables[-1]
 
+    @property
+    def you(self) -> int:
+        return self.seat.index
+
     def _is_yours(self, table: Table) -> bool:
-        return table.seat == self.seat.index and not table.position.is_over()
+        return table.seat == self.you and not table.position.is_over()
 
     def click(self, move: int, turn: int) -> None:
         if turn == self.turn:
@@ -49,7 +61,7 @@ class Game(Panel):
         self._reply()
 
     def restart(self) -> None:
-        del self.tables[1:]
+        self.tables = [Table.start(self.first_position, self.table.pie)]
         self._reply()
 
     def undo(self) -> None:
@@ -59,18 +71,33 @@ class Game(Panel):
 
     def _reply(self) -> None:
         while not (self._is_yours(self.table) or self.table.position.is_over()):
+            if not self.agent:
+                raise CourseError("this game has two players, so play() needs an agent")
             self.refresh()
             self.tables.append(self.table.ask(partial(self.agent, **settings(self.arguments))))
 
-    def _news(self) -> str:
-        table, you = self.table, self.seat.index
-        news = f"You are {side_name(table.position, table.colour(you))}. "
-        if table.history and (before := self.tables[-2]).seat != you:
-            move = table.history[-1]
+    def _story(self) -> str:
+        """What has happened since your last move."""
+        told: list[str] = []
+        for before, table in pairwise(self.tables):
+            move = table.history[len(before.history)]
             did = (
                 "swapped" if isinstance(move, str) else f"played {move_name(before.position, move)}"
             )
-            news = f"The computer {did}. {news}"
+            luck = f" ({', '.join(table.luck)})" if table.luck else ""
+            if before.seat == self.you:
+                told = [f"You {did}{luck}. "] if luck else []
+            elif any(part.startswith("The") for part in told):
+                told[-1] = f"{told[-1][:-2]}, {did.removeprefix('played ')}{luck}. "
+            else:
+                told.append(f"The computer {did}{luck}. ")
+        return "".join(told)
+
+    def _news(self) -> str:
+        table, you = self.table, self.you
+        news = self._story()
+        if self.agent:
+            news += f"You are {side_name(table.position, table.colour(you))}. "
         if table.position.is_over():
             return news + {1: "You win.", 0.5: "It is a draw.", 0: "You lose."}[table.points(you)]
         if not self._is_yours(table):
@@ -88,10 +115,16 @@ class Game(Panel):
 
 
 def play(
-    position: Position, agent: Callable[..., Any], /, *, pie: bool = False, **controls: Any
+    position: Position,
+    agent: Callable[..., Any] | None = None,
+    /,
+    *,
+    pie: bool = False,
+    **controls: Any,
 ) -> Game:
     """Play against `agent(position)`. Its other arguments can have controls, as in `explore`.
 
-    With `pie`, whoever moves second may answer the first move by swapping colours.
+    A game for one needs no agent. With `pie`, whoever moves second may answer the first move by
+    swapping colours.
     """
     return Game(position, agent, pie, controls)

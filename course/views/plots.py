@@ -7,12 +7,15 @@ from typing import Any
 
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 from scipy import special
 
+from course.games import MAX
 from course.search import Arm
-from course.views.palette import CARD, PALE, SERIES
+from course.views.palette import CARD, PALE, PINK, SERIES, SKY, TINT, YELLOW
 from course.views.pictures import Picture, image, number
 
 INCH = 90  # pixels on the page; the image has half as many again, to stay sharp
@@ -112,4 +115,37 @@ def plot_beliefs(arms: Sequence[Arm], chances: Sequence[float] = (), half: bool 
         if i < len(chances):
             axes.plot(chances[i], 0, "^", color=colour, ms=10, clip_on=False, zorder=5)
     axes.set(xlim=(0, 1), ylim=(0, max(axes.get_ylim()[1], 2)))
+    return finished(axes)
+
+
+def plot_grid(
+    x: Sequence[Any],
+    y: Sequence[Any],
+    rows: Sequence[Sequence[str]],
+    xlabel: str,
+    ylabel: str,
+    *,
+    title: str = "",
+    half: bool = False,
+) -> Picture:
+    """A chart of choices: `rows[i][j]` names the one for `y[i]` and `x[j]`."""
+    axes = new_axes(xlabel, ylabel, title, half)
+    names, kinds = np.unique(np.array(rows), return_inverse=True)
+    colours = [(TINT[MAX], SKY, YELLOW, PINK)[i % 4] for i in range(len(names))]
+    small = len(x) * len(y) <= 200
+    axes.pcolormesh(
+        np.arange(len(x)),
+        np.arange(len(y)),
+        kinds.reshape(len(y), len(x)),
+        cmap=ListedColormap(colours),
+        edgecolors=CARD if small else "none",
+    )
+    for axis, ticks in [(axes.xaxis, x), (axes.yaxis, y)]:
+        step = 1 if len(ticks) <= 20 else 10
+        axis.set_ticks(range(0, len(ticks), step), list(map(number, ticks[::step])))
+    for i, j in itertools.product(range(len(y)), range(len(x))) if small else ():
+        axes.text(j, i, rows[i][j][:1].upper(), ha="center", va="center", parse_math=False)
+    patches = [Patch(color=colour, label=name) for name, colour in zip(names, colours, strict=True)]
+    axes.figure.legend(handles=patches, loc="outside right upper", frameon=False, fontsize=9)
+    axes.grid(False)
     return finished(axes)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from course.errors import CourseError
-from course.games import MAX, Position, Tree, game_tree, random_tree
+from course.games import Position, Tree, game_tree, random_tree
 from course.tracing import Path, Step, frozen, trace
 from course.views.panel import control
 from course.views.pictures import Picture, joined, number, paragraph
@@ -43,7 +43,7 @@ def draw_visits(search: Callable[..., Any], position: Any) -> Picture:
 
 def _caption(graph: Any, steps: Sequence[Step]) -> str:
     step, position = steps[-1], graph.nodes[steps[-1].path]["position"]
-    who = "Max" if position.player == MAX else "Min"
+    who = ("Chance", "Max", "Min")[position.player]
     bounds = " and ".join(_bounds(step))
     if position.is_over():
         return f"A leaf. It returns {number(step.value)}."
@@ -64,7 +64,7 @@ class SearchStepper(Stepper):
         super().__init__()
         self.search, self.position = frozen(search), position
         self.text, inputs = None, []
-        if isinstance(position, Tree):
+        if type(position) is Tree:
             unfold(position)  # refuses a huge tree before it is written out
             self.first_text = str(position.nested())
             self.text = self.on_change(control("tree", self.first_text), self.rerun)
@@ -98,7 +98,7 @@ class SearchStepper(Stepper):
         looks, step = _looks(self.graph, steps), steps[-1]
         here = looks[step.path]
         here.current = here.bold = True
-        here.note = "\n".join(_bounds(step)) if here.player else ""
+        here.note = "\n".join(_bounds(step)) if here.player is not None else ""
         tree = render(self.graph, looks, room=30 if step.bounds else 0)
         return joined([tree, paragraph(_caption(self.graph, steps))])
 

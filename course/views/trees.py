@@ -7,8 +7,8 @@ from typing import Any
 import networkx as nx
 
 from course.errors import CourseError, whole
-from course.games import MAX, MIN, Position, Tree, game_tree
-from course.games.interface import move_name
+from course.games import CHANCE, MAX, MIN, Position, Tree, game_tree
+from course.games.interface import move_name, odds, options
 from course.search.rehearsal import check_interface
 from course.tracing import Path
 from course.views.palette import CARD, FAINT, GREY, INK, PALE, PLAYER, TINT, YELLOW
@@ -22,7 +22,7 @@ PAGE, MARGIN, LEVEL, RADIUS = 820, 56, 68, 15  # pixels
 class Look:
     """How one node, and the branch above it, are drawn."""
 
-    player: int = 0  # 0 for a leaf
+    player: int | None = None  # None for a leaf
     text: str = ""
     note: str = ""  # beside the node, or under it if nothing else is
     branch: str = ""  # written on the branch
@@ -42,7 +42,7 @@ def unfold(position: Position, depth: int | None = None) -> Any:
         here = graph.nodes[path]["position"]
         if here.is_over() or len(path) == depth:
             continue
-        for count, move in enumerate(here.moves()):
+        for count, move in enumerate(options(here)):
             leaves += count > 0
             if leaves > MOST_LEAVES or len(path) == MOST_PLIES:
                 raise CourseError(
@@ -60,9 +60,12 @@ def plain_looks(graph: Any) -> dict[Path, Look]:
     looks = {}
     for path, position in graph.nodes(data="position"):
         over = position.is_over()
-        looks[path] = Look(0, number(position.result())) if over else Look(position.player)
+        looks[path] = Look(None, number(position.result())) if over else Look(position.player)
+        parent = graph.nodes[path[:-1]]["position"]
         if path and not isinstance(position, Tree):
-            looks[path].branch = move_name(graph.nodes[path[:-1]]["position"], path[-1])
+            looks[path].branch = move_name(parent, path[-1])
+        elif path and parent.player == CHANCE:
+            looks[path].branch = number(round(odds(parent)[path[-1]], 2))
     return looks
 
 
@@ -78,14 +81,16 @@ def _columns(graph: Any) -> dict[Path, float]:
 
 
 def _node(look: Look, x: float, y: float, radius: float) -> str:
-    fill = CARD if look.faded else TINT.get(look.player, PALE)
-    stroke = FAINT if look.faded else PLAYER.get(look.player, GREY)
+    fill = CARD if look.faded else PALE if look.player is None else TINT[look.player]
+    stroke = FAINT if look.faded else FAINT if look.player is None else PLAYER[look.player]
     pen = {"fill": YELLOW if look.current else fill, "stroke": stroke, "stroke_width": 1.5}
     if look.player == MIN:
         shape = tag("circle", cx=x, cy=y, r=radius + 1, **pen)
+    elif look.player == CHANCE:
+        r = 1.4 * radius
+        shape = tag("path", d=f"M{x - r:.1f} {y:.1f}l{r} {-r}l{r} {r}l{-r} {r}z", **pen)
     else:
         tall = radius if look.player else 0.8 * radius
-        pen["stroke"] = stroke if look.player else FAINT
         shape = tag(
             "rect", x=x - radius, y=y - tall, width=2 * radius, height=2 * tall, rx=3, **pen
         )
@@ -114,8 +119,12 @@ def _on_white(x: float, y: float, words: str, fill: str, **style: Any) -> str:
     return label(x, y, words, 12, fill, **halo, **style)
 
 
-def _legend(players: set[int]) -> list[str]:
-    names = [(player, name) for player, name in [(MAX, "Max"), (MIN, "Min")] if player in players]
+def _legend(players: set[int | None]) -> list[str]:
+    names = [
+        (player, name)
+        for player, name in [(MAX, "Max"), (MIN, "Min"), (CHANCE, "Chance")]
+        if player in players
+    ]
     return [
         _node(Look(player), 16, 16 + 18 * row, 5)
         + label(28, 16 + 18 * row, name, 11, GREY, text_anchor="start")
@@ -179,8 +188,9 @@ def draw_tree(
         values = {path: value(here) for path, here in positions.items()}
         for path, look in looks.items():
             look.text = number(values[path])
-            look.bold = bool(path) and values[path] == values[path[:-1]]
+            chosen = bool(path) and positions[path[:-1]].player != CHANCE
+            look.bold = chosen and values[path] == values[path[:-1]]
     if note:
         for path, look in looks.items():
-            look.note = number(note(positions[path])) if look.player else ""
+            look.note = number(note(positions[path])) if look.player is not None else ""
     return render(graph, looks)

@@ -1,11 +1,12 @@
-"""A loop that uses vector instructions however short it is."""
+"""What the processor can do and Python cannot say: vector lanes, early fetches, overflow."""
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
+from numba.extending import intrinsic, overload
 
 from course.compiling.records import Record
 
@@ -46,3 +47,28 @@ def largest(typing_context: Any, count: Any, key: Any, args: Any) -> Any:
         return builder.load(best)
 
     return types.int64(types.int64, key, args), generate
+
+
+@intrinsic
+def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+    """Start to bring `array[index]` into the cache, without waiting for it."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        data = context.make_array(array)(context, builder, values[0]).data
+        address = builder.bitcast(builder.gep(data, [values[1]]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(fetch, [address, *map(cgutils.int32_t, (0, 3, 1))])  # read, keep close, data
+        return context.get_dummy_value()
+
+    return types.none(array, index), generate
+
+
+def product(a: int, b: int) -> int:
+    """The low 63 bits of a * b. Compiled, a plain product that overflows is undefined."""
+    return a * b % 2**63
+
+
+@overload(product, strict=False)
+def _unsigned_product(a: Any, b: Any) -> Any:
+    return lambda a, b: np.int64(np.uint64(a) * np.uint64(b) & np.uint64(2**63 - 1))

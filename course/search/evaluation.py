@@ -1,0 +1,69 @@
+"""Evaluations: guesses at what an unfinished position is worth to Max."""
+
+import math
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from course.compiling import Array
+from course.compiling.fingerprint import unwrapped
+from course.errors import CourseError
+
+Evaluation = Callable[[Any], float]
+Features = Callable[[Any], Iterable[int]]
+
+NO_WEIGHT = "features() gave a number that has no weight; they run from 0 to len(weights) - 1"
+
+
+class _NoOpinion(NamedTuple):
+    def estimate(self, position: Any) -> float:
+        return 0.0
+
+
+class _Weights(NamedTuple):
+    weights: Array
+
+    def estimate(self, position: Any) -> float:
+        total = 0.0
+        for feature in self.features(position):  # type: ignore[attr-defined]
+            if not 0 <= feature < len(self.weights):
+                raise CourseError(NO_WEIGHT)
+            total += self.weights[feature]
+        return math.tanh(total)
+
+
+def _carrying(base: type, name: str, function: Any) -> type:
+    """Kernels take NamedTuples, so a plain function travels as the method of one."""
+    if not hasattr(unwrapped(function), "__code__") or hasattr(function, "__self__"):
+        raise CourseError(f"expected a plain function of a position, not {function!r}")
+    return type("Evaluation", (base,), {name: staticmethod(function)})
+
+
+class Linear:
+    """tanh of the sum of the weights of a position's features.
+
+    `features(position)` gives the numbers of the binary features that are on. New weights need no
+    new compilation.
+    """
+
+    def __init__(self, features: Features, weights: Any) -> None:
+        self.features, self.weights = features, np.array(weights, np.float64)
+        if self.weights.ndim != 1 or not np.isfinite(self.weights).all():
+            raise CourseError("the weights must be a flat list of finite numbers")
+        self._carrier = _carrying(_Weights, "features", features)
+
+    def record(self) -> Any:
+        return self._carrier(self.weights)
+
+    def __call__(self, position: Any) -> float:
+        return self.record().estimate(position)
+
+
+def evaluator(evaluate: Evaluation | None) -> Any:
+    """An evaluation in the form that kernels take: a NamedTuple with a method `estimate`."""
+    if evaluate is None:
+        return _NoOpinion()
+    if isinstance(evaluate, Linear):
+        return evaluate.record()
+    return _carrying(_NoOpinion, "estimate", evaluate)()
