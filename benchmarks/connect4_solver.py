@@ -12,12 +12,7 @@ from pathlib import Path
 import bitbully
 
 from course.games import Connect4, after
-from course.search import Solution, Solver
-
-
-def pons_score(position: Connect4, solution: Solution) -> int:
-    winners_discs = (position.discs.bit_count() + solution.plies + 1) // 2
-    return position.player * solution.value * (22 - winners_discs)
+from course.search import Solver
 
 
 def compare(name: str, lines: list[str]) -> None:
@@ -35,7 +30,7 @@ def compare(name: str, lines: list[str]) -> None:
         started = time.process_time()
         peer_score = peer.mtdf(board)
         peer_time += time.process_time() - started
-        if solution is None or not pons_score(position, solution) == peer_score == int(score):
+        if solution is None or not position.player * solution.score == peer_score == int(score):
             sys.exit(f"{moves}: expected {score}; ours is {solution} and bitbully's {peer_score}")
         our_nodes += solution.nodes
     n = len(lines)

@@ -20,10 +20,11 @@ from course.search import expectimax
 from course.seeds import seeded
 
 GAMES = 100
-SECONDS = 0.0045  # the rest of the 5 ms is for stopping the search and playing the move
+SECONDS = 0.005
+MARGIN = 0.001  # for stopping the search and playing the move
 MIDGAME = Game2048.from_rows([[64, 32, 8, 2], [16, 8, 4, 0], [4, 2, 0, 0], [2, 0, 0, 0]])
 
-player = partial(expectimax, evaluate=tidiness, seconds=SECONDS)
+player = partial(expectimax, evaluate=tidiness)
 
 
 def moves_a_second() -> float:
@@ -33,17 +34,20 @@ def moves_a_second() -> float:
 
 
 def play(seed: int) -> dict[str, float]:
-    player(MIDGAME)  # compiles
+    player(MIDGAME, 1)  # compiles
     with seeded(str(seed)):
         table, moves, started = Table.start(Game2048()), 0, time.perf_counter()
         while not table.position.is_over():
-            table, moves = table.ask(player), moves + 1
+            # A move that overran is paid for by the next, so that the game keeps to its average.
+            overrun = max(time.perf_counter() - started - moves * SECONDS, 0)
+            seconds = max(SECONDS - MARGIN - overrun, 0.001)
+            table, moves = table.ask(partial(player, seconds=seconds)), moves + 1
     seconds = time.perf_counter() - started
     return {"seed": seed, "won": table.points(0), "moves": moves, "seconds": seconds}
 
 
 if __name__ == "__main__":
-    player(MIDGAME)
+    player(MIDGAME, 1)
     print(f"{moves_a_second():,.0f} moves a second", flush=True)
     with Path(sys.argv[1] if sys.argv[1:] else os.devnull).open("a+") as record:
         record.seek(0)

@@ -123,11 +123,11 @@ def _bounds(frame: FrameType) -> dict[str, Any]:
     return {name: frame.f_locals[name] for name in BOUNDS if name in frame.f_locals}
 
 
-def trace(search: Callable[..., Any], position: Position) -> list[Step]:
+def trace(search: Callable[..., Any], position: Position, **arguments: Any) -> list[Step]:
     """Run a recursive `search(position)`, and list what it does at each node."""
     if not isinstance(search, FunctionType):
         raise CourseError("only a plain Python function can be traced")
     recursion = _Recursion(position, search.__globals__)
     with watching(recursion.on_call):
-        search(position)
+        search(position, **arguments)
     return recursion.steps

@@ -64,3 +64,14 @@ def test_lessons_never_overwrites(course, tmp_path):
     solution = f"solutions/{FIRST}"
     assert (tmp_path / solution).read_bytes() == (NOTEBOOKS / solution).read_bytes()
     assert course("lessons", str(tmp_path / FIRST))[0] == 1
+
+
+def test_solve_connect4_goes_on_after_bad_lines(course):
+    lines = b"4455\n1111111\n48\n12121212\n1, 2, 1, 2, 1, 2\n"
+    status, out, errors = course("solve", "connect4", "--json", stdin=lines)
+    answers = [list(json.loads(line).values())[:3] for line in out]
+    assert (status, answers) == (1, [["4455", "win", 3], ["121212", "win", 1]])
+    for error, causes in zip(
+        errors, [("line 2", "full"), ("line 3", "8"), ("line 4", "over")], strict=True
+    ):
+        assert all(cause in error for cause in causes)

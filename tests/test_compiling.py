@@ -6,6 +6,7 @@ from oracles import ROOT, run_python
 
 SEARCHES = """
 from course.games import *
+from course.games import connect4, game2048
 from course.search import *
 from course.status import status
 from learner_games import Noisy
@@ -15,6 +16,9 @@ with status(notices.append):
     print(alphabeta(Coins(12)), alphabeta(game_tree([[3, 5], [2]])), minimax(TicTacToe(), 0))
     print(mcts(Hex(), 300, RaveTS(), seed=1, max_nodes=500), mcts(Connect4(), 3000, seed=1))
     print([play_bandit([0, 1], rule, 9, seed=0).sum() for rule in (Thompson(), RaveUCB(), Noisy())])
+    print(think(Connect4(), 6, Linear(connect4.features, connect4.hand_set())))
+    print(Solver().solve(after(Connect4(), "433351475")), value_iteration(Pig(goal=9))[Pig(goal=9)])
+    print(expectimax(Game2048().play(0).play(31), 5, game2048.tidiness, prune=True))
 print(sum("Compiling" in notice for notice in notices))
 """
 
@@ -27,7 +31,7 @@ def test_cold_then_warm_with_bounds_checked(tmp_path):
         for _ in range(2)
     )
     assert cold[:-1] == warm[:-1]
-    assert (cold[-1], warm[-1]) == ("8", "1")  # a learner's rule is never cached
+    assert (cold[-1], warm[-1]) == ("13", "1")  # a learner's rule is never cached
 
 
 def test_the_cache_follows_a_games_file_and_stays_bounded(tmp_path):
@@ -78,10 +82,10 @@ def test_searches_free_all_that_they_allocate():
 
 
 def test_the_stop_button_ends_every_search():
-    # Each of these would take years, so the test ends only if the searches and their threads do.
+    # Each of these would take minutes or years, so the test ends only if the searches and their threads do.
     program = """
         import _thread, threading
-        from course.games import Connect4, Hex
+        from course.games import Connect4
         from course.search import *
         from course.status import status
 
@@ -89,14 +93,18 @@ def test_the_stop_button_ends_every_search():
             if text.startswith("Running"):
                 _thread.interrupt_main()
 
-        for search in minimax, alphabeta, mcts, flat_monte_carlo, random_shooting:
+        for search, *arguments in [
+            *[(search, Connect4(), 42) for search in (minimax, alphabeta, think, expectimax)],
+            *[(search, Connect4(), 10**15) for search in (mcts, flat_monte_carlo, random_shooting)],
+            (Solver().solve, Connect4()),
+        ]:
             try:
                 with status(press_stop_at_first_progress):
-                    search(Connect4(), 42 if search in (minimax, alphabeta) else 10**15)
+                    search(*arguments)
             except KeyboardInterrupt:
                 for thread in set(threading.enumerate()) - {threading.main_thread()}:
                     thread.join()
                 print("stopped")
         print(alphabeta(Connect4(), 2).nodes)
     """
-    assert run_python(program).split() == ["stopped"] * 5 + ["21"]
+    assert run_python(program).split() == ["stopped"] * 8 + ["21"]

@@ -15,6 +15,7 @@ from course.views.panel import Panel
 every_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
 WIDGETS = {
     "explore",
+    "analyse",
     "play",
     "replay",
     *(name for name in views.__all__ if name.startswith("step_through")),

@@ -9,10 +9,20 @@ from IPython.core.interactiveshell import InteractiveShell
 
 from course import CourseError
 from course.arena import SWAP, random_agent
-from course.games import Coins, Connect4, Hex, TicTacToe, after, game_tree, random_tree
+from course.games import (
+    Coins,
+    Connect4,
+    Game2048,
+    Hex,
+    Pig,
+    TicTacToe,
+    after,
+    game_tree,
+    random_tree,
+)
 from course.search import alphabeta as compiled_alphabeta
 from course.tracing import nodes_visited, trace
-from course.views import board, draw_tree, explore, play, show, step_through, table
+from course.views import analyse, board, draw_tree, explore, play, show, step_through, table
 from course.views.showing import draw_positions_in_cells
 
 
@@ -150,3 +160,31 @@ def test_a_tree_too_big_to_draw(position):
     for view in (draw_tree, lambda position: step_through(negamax, position)):
         with pytest.raises(CourseError, match="too big to draw"):
             view(position)
+
+
+def test_analysis_takes_clicks_and_typing():
+    asked = []
+
+    def notes(position):
+        asked.append(position)
+        return {move: f"note {move}" for move in position.moves()}
+
+    widget = analyse(Connect4(), "4, 4", notes)
+    widget.click(3, widget.turn)
+    assert asked == [after(Connect4(), "44"), after(Connect4(), "443")]
+    assert "note 7" in widget.screen.markup
+    widget.moves.value = "1111111"
+    assert "column 1 is full" in widget.screen.markup
+    widget.controls[-1].click()
+    assert widget.error == "" and asked[-1] == after(Connect4(), "111111")
+
+
+def test_chance_takes_its_turns_in_a_game_by_clicks():
+    solo = play(Game2048())
+    solo.click(next(solo.table.position.moves()), solo.turn)
+    assert solo.table.position.empty_cells() in (13, 14) and "Your move" in solo.screen.markup
+    pig = play(Pig(goal=20), random_agent)
+    while not pig.table.position.is_over():
+        pig.click(1, pig.turn)
+        assert pig.error == "" and "You played roll (" in pig.screen.markup
+    assert after(Pig(goal=20), pig.table.history) == pig.table.position

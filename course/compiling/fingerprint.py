@@ -2,9 +2,9 @@
 
 import functools
 import hashlib
+import operator
 import sys
-import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
@@ -79,33 +79,34 @@ def _describe_code(code: CodeType) -> list[Any]:
     return [code.co_code, code.co_names, code.co_varnames, code.co_argcount, constants]
 
 
-_READ_ONLY: dict[int, bytes] = {}
-
-
-def _contents(array: Any) -> bytes:
-    """A large table would take longer to digest than a short search takes, so we do it once."""
-    if id(array) in _READ_ONLY and not array.flags.writeable:
-        return _READ_ONLY[id(array)]
-    digest = hashlib.sha256(array.tobytes()).digest()
-    if array.flags.owndata and not array.flags.writeable:
-        _READ_ONLY[id(array)] = digest
-        weakref.finalize(array, _READ_ONLY.pop, id(array), None)
-    return digest
-
-
 class _Reader:
     def __init__(self) -> None:
         self.seen: dict[Any, int] = {}
         self.names: set[str] = set()
         self.shipped = True
+        self.looks: list[tuple[Callable[[], list[Any]], list[Any]]] = []
+        self.mutable = False  # has it read something that can change and stay the same object?
+
+    def _watch(self, look: Callable[[], list[Any]]) -> None:
+        self.looks.append((look, look()))
+
+    def still_holds(self) -> bool:
+        """Is every name that was read still bound to the very same object?"""
+        return not self.mutable and all(
+            len(now := look()) == len(then) and all(map(operator.is_, now, then))
+            for look, then in self.looks
+        )
 
     def describe(self, thing: Any, names: tuple[str, ...] = ()) -> Any:
         """Nested lists whose `repr` tells `thing` from anything that would behave differently."""
         if isinstance(thing, int | float | str | range | np.generic | None):
             return thing
         thing = unwrapped(thing)
+        self.mutable |= isinstance(thing, list | set)
         if isinstance(thing, np.ndarray):
-            return [thing.dtype, thing.shape, _contents(thing)]
+            self.mutable |= thing.flags.writeable or not thing.flags.owndata
+            self._watch(lambda: [thing.flags.writeable])
+            return [thing.dtype, thing.shape, hashlib.sha256(thing.tobytes()).digest()]
         if isinstance(thing, tuple | list | set | frozenset):
             return [self.describe(type(thing)), *map(self.describe, thing)]
         if isinstance(thing, property):
@@ -121,7 +122,9 @@ class _Reader:
         if isinstance(thing, FunctionType):
             return self._describe_function(thing)
         if isinstance(thing, ModuleType):
+            self._watch(lambda: list(map(vars(thing).get, names)))
             return self._describe_all(looked_up(vars(thing), names), names)
+        self._watch(lambda: [item for base in thing.__mro__[:-2] for item in vars(base).values()])
         layout = [getattr(thing, name, None) for name in ("_fields", "_field_defaults")]
         return [thing.__name__, layout, self._describe_all(members(thing))]
 
@@ -135,8 +138,14 @@ class _Reader:
     def _describe_function(self, function: FunctionType) -> list[Any]:
         names = mentions(function.__code__)
         self.names.update(names)
-        cells = [cell.cell_contents for cell in function.__closure__ or ()]
-        closure = dict(zip(function.__code__.co_freevars, cells, strict=True))
+        self.mutable |= bool(function.__kwdefaults__)
+
+        def cells() -> list[Any]:
+            return [cell.cell_contents for cell in function.__closure__ or ()]
+
+        self._watch(lambda: [function.__code__, function.__defaults__, *cells()])
+        self._watch(lambda: list(map(function.__globals__.get, names)))
+        closure = dict(zip(function.__code__.co_freevars, cells(), strict=True))
         return [
             _describe_code(function.__code__),
             self.describe(function.__defaults__),
@@ -146,9 +155,19 @@ class _Reader:
         ]
 
 
+@functools.lru_cache(maxsize=256)
+def _last_reading(cls: type) -> list[tuple[_Reader, Fingerprint]]:
+    return []
+
+
 def fingerprint(cls: type) -> Fingerprint:
-    """Follow a class's methods to every helper and constant that they can reach."""
-    reader = _Reader()
-    description = repr(reader.describe(cls))
-    digest = hashlib.sha256(description.encode()).hexdigest()[:16]
-    return Fingerprint(digest, reader.shipped, frozenset(reader.names))
+    """Follow a class's methods to every helper and constant that they can reach.
+
+    That takes longer than a short search, so the answer is kept until one of them changes.
+    """
+    last = _last_reading(cls)
+    if not (last and last[0][0].still_holds()):
+        reader = _Reader()
+        digest = hashlib.sha256(repr(reader.describe(cls)).encode()).hexdigest()[:16]
+        last[:] = [(reader, Fingerprint(digest, reader.shipped, frozenset(reader.names)))]
+    return last[0][1]

@@ -4,15 +4,18 @@ import random
 from collections.abc import Iterator
 from typing import Any
 
-from course.games import MAX, MIN, Position, Tree, game_tree
+from course.games import CHANCE, MAX, MIN, Position, Tree, game_tree
+from course.games.interface import odds
 
 SHAPES = [(2, 1), (3, 1), (2, 2), (3, 2), (2, 3), (2, 4), (3, 3)]  # branching and depth
 
 
 def value(position: Position) -> float:
-    """Minimax in plain Python: a check should not wait for a compiler."""
+    """Expectimax in plain Python: a check should not wait for a compiler."""
     if position.is_over():
         return position.result()
+    if position.player == CHANCE:
+        return sum(p * value(position.play(move)) for move, p in odds(position).items())
     values = (value(position.play(move)) for move in position.moves())
     return max(values) if position.player == MAX else min(values)
 

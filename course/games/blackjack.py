@@ -78,5 +78,5 @@ class Blackjack(NamedTuple):
         return "ace" if move == 1 else str(move)
 
     def __str__(self) -> str:
-        yours, dealers = "soft " * self.soft, "soft " * self.dealer_soft
-        return f"You have {yours}{self.total}. The dealer has {dealers}{self.dealer}."
+        dealer = "an ace" if self.dealer_soft and self.dealer == 11 else self.dealer
+        return f"You have {'soft ' * self.soft}{self.total}. The dealer has {dealer}."

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple, Self
 
-import numpy as np
-
 from course.errors import CourseError
 from course.games.interface import MAX, guarded
+from course.games.tables import constant
 
 COLUMNS, ROWS = 7, 6
 STRIDE = ROWS + 1  # an empty bit tops each column, so that no line wraps into the next
@@ -37,7 +36,7 @@ LINES = tuple(
     for row in range(1, ROWS + 1)
     if 1 <= row + 3 * up <= ROWS
 )
-LINE_MASKS = np.array([sum(bit(*cell) for cell in line) for line in LINES])
+LINE_MASKS = constant([sum(bit(*cell) for cell in line) for line in LINES])
 
 
 @guarded
@@ -82,6 +81,11 @@ class Connect4(NamedTuple):
             " ".join(".RY"[self.owner(column, row)] for column in range(1, COLUMNS + 1))
             for row in range(ROWS, 0, -1)
         )
+
+    def _why_not(self, move: str) -> str:
+        if move in [str(column) for column in range(1, COLUMNS + 1)]:
+            return f"column {move} is full"
+        return f"there is no column {move!r}; they are 1 to {COLUMNS}"
 
     def _checked(self) -> Self:
         if not all(isinstance(field, int) for field in self) or (

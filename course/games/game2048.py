@@ -10,6 +10,7 @@ import numpy as np
 
 from course.errors import CourseError
 from course.games.interface import CHANCE, MAX, guarded
+from course.games.tables import constant
 
 LEFT, UP, RIGHT, DOWN = range(4)
 TILES = (0, *(2**rank for rank in range(1, 16)))
@@ -41,14 +42,8 @@ def _clutter(rows: Any) -> Any:
     return bulk.sum(axis=1) + 8 * disorder + 100 * after_merging
 
 
-def _table(entries: Any, kind: str) -> Any:
-    table = np.array(entries, kind)
-    table.flags.writeable = False
-    return table
-
-
-SLID = _table([_slid_left(_ROWS), _slid_left(_ROWS[:, ::-1])[:, ::-1]] @ (1 << _SHIFTS), "i4")
-CLUTTER = _table(_clutter(_ROWS), "f4")
+SLID = constant([_slid_left(_ROWS), _slid_left(_ROWS[:, ::-1])[:, ::-1]] @ (1 << _SHIFTS), "i4")
+CLUTTER = constant(_clutter(_ROWS), "f4")
 
 
 def transposed(top: int, bottom: int) -> tuple[int, int]:

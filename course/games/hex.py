@@ -8,8 +8,6 @@ rule a swap exchanges the players' colours and leaves the stone, so it is the ta
 from collections.abc import Iterator
 from typing import Any, NamedTuple, Self
 
-import numpy as np
-
 from course.errors import whole
 from course.games.cellsets import (
     NONE,
@@ -27,6 +25,7 @@ from course.games.cellsets import (
     without,
 )
 from course.games.interface import MAX, MIN, guarded
+from course.games.tables import constant
 
 MAX_SIZE = 11
 BOARD, TOP, BOTTOM, LEFT, RIGHT = range(5)
@@ -38,7 +37,7 @@ def _regions(size: int) -> list[Cells]:
     return [cell_set(region) for region in (cells, *edges)]
 
 
-REGIONS = np.array([_regions(size) for size in range(1, MAX_SIZE + 1)])
+REGIONS = constant([_regions(size) for size in range(1, MAX_SIZE + 1)])
 
 
 def region(size: int, which: int) -> Cells:

@@ -98,6 +98,8 @@ def legal(position: Position, move: Any) -> int:
             return named[move.strip().lower()]
     elif (type(move) is int or isinstance(move, numbers.Integral)) and move in moves:
         return int(move)
+    if hasattr(position, "_why_not") and (cause := position._why_not(str(move).strip())):
+        raise CourseError(cause)
     names = [move_name(position, option) for option in moves]
     listed = ", ".join(names if len(names) < 10 else [*names[:8], "..."])
     raise CourseError(f"{move!r} is not a legal move here; the legal moves are {listed}")

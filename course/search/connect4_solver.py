@@ -192,6 +192,7 @@ class Solution:
     """The end of a game in which the winner hurries and the loser holds out."""
 
     value: int  # for Max: 1, 0 or -1
+    score: int  # the value times 22 less the winner's discs: further from 0 if sooner
     plies: int  # moves by both sides until then
     move: int | None  # None if the game is over
     nodes: int
@@ -206,9 +207,10 @@ class Solver:
     def solve(self, position: Connect4, seconds: float | None = None) -> Solution | None:
         """The exact outcome; None if `seconds` were not enough. An opening can take minutes."""
         _check(position)
-        if position.is_over():
-            return Solution(position.result(), 0, None, 1)
         own, count = position.discs ^ position.last, position.discs.bit_count()
+        if position.is_over():
+            result = position.result()
+            return Solution(result, result * ((CELLS + 2 - count) // 2), 0, None, 1)
         (score, move), nodes = _SOLVE(own, position.discs, self.table, seconds=time_limit(seconds))
         if not move:
             return None
@@ -216,7 +218,7 @@ class Solver:
         winners_discs_so_far = count // 2 if score > 0 else (count + 1) // 2
         turns = CELLS // 2 + 1 - abs(score) - winners_discs_so_far
         plies = 2 * turns - (score > 0) if score else CELLS - count
-        return Solution(position.player * sign, plies, move, max(nodes, 1))
+        return Solution(position.player * sign, position.player * score, plies, move, max(nodes, 1))
 
     def solve_moves(
         self, position: Connect4, seconds: float | None = None

@@ -1,5 +1,6 @@
 """Evaluations: guesses at what an unfinished position is worth to Max."""
 
+import functools
 import math
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
@@ -37,6 +38,11 @@ def _carrying(base: type, name: str, function: Any) -> type:
     """Kernels take NamedTuples, so a plain function travels as the method of one."""
     if not hasattr(unwrapped(function), "__code__") or hasattr(function, "__self__"):
         raise CourseError(f"expected a plain function of a position, not {function!r}")
+    return _subclass(base, name, function)
+
+
+@functools.lru_cache(maxsize=64)
+def _subclass(base: type, name: str, function: Any) -> type:
     return type("Evaluation", (base,), {name: staticmethod(function)})
 
 

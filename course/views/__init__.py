@@ -1,5 +1,6 @@
 """Pictures and widgets. Once this is imported, a position draws itself as a cell's result."""
 
+from course.views.analysing import analyse
 from course.views.boards import board
 from course.views.explorer import explore
 from course.views.growth import draw_counts, step_through_mcts
@@ -13,6 +14,7 @@ from course.views.trees import draw_tree
 
 __all__ = [
     "Picture",
+    "analyse",
     "board",
     "draw_counts",
     "draw_tree",

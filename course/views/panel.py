@@ -56,6 +56,20 @@ class Panel(ipywidgets.VBox):
         self.controls: list[Any] = []
         self.picture = Picture.of("")
         self.error = ""
+        self.busy = False
+        self.turn = 0  # numbers the boards, so that a click on an old one is ignored
+        self.screen.on_msg(lambda _, message, __: self.click(**message))
+
+    def move(self, move: int) -> None:
+        raise NotImplementedError
+
+    def click(self, move: int, turn: int) -> None:
+        if turn == self.turn:
+            self.attempt(lambda: self.move(move))
+
+    def clickable(self, board: Picture) -> Picture:
+        self.turn += 1
+        return Picture(tag("div", board.live, data_turn=self.turn), board.still)
 
     def draw(self) -> Picture:
         raise NotImplementedError
@@ -83,7 +97,11 @@ class Panel(ipywidgets.VBox):
 
     def attempt(self, action: Callable[[], None]) -> None:
         """Act and draw again. Jupyter would hide an error in a callback, so we show it."""
+        if self.busy:  # an action has moved another control; one drawing at the end will do
+            action()
+            return
         try:
+            self.busy = True
             with status(lambda text: self.progress.set_trait("value", text)):
                 self.error = ""
                 action()
@@ -92,6 +110,8 @@ class Panel(ipywidgets.VBox):
             self.error = "Stopped." if isinstance(error, KeyboardInterrupt) else describe(error)
             message = tag("div", paragraph(self.error).live, class_="course-error", role="alert")
             self.screen.markup = message + tag("div", self.picture.live, style="opacity:0.5")
+        finally:
+            self.busy = False
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
         """The widget, and for a saved notebook a still of it."""

@@ -14,7 +14,7 @@ from course.tracing import frozen
 from course.views.boards import board, side_name
 from course.views.explorer import controls_for, settings
 from course.views.panel import Panel, control
-from course.views.pictures import Picture, joined, paragraph, tag
+from course.views.pictures import Picture, joined, number, paragraph
 
 SEATS = ["first", "second"]
 
@@ -31,11 +31,9 @@ class Game(Panel):
         check_interface(position)
         self.agent, self.arguments = frozen(agent), controls_for(agent, specs) if agent else {}
         self.first_position, self.tables = position, [Table.start(position, pie)]
-        self.turn = 0  # numbers the pictures, so that a click on an old one is ignored
         self.seat = self.on_change(control("you_move", SEATS), self.restart)
         self.swap = self.button("Swap colours", lambda: self.move(SWAP))
         buttons = [self.button("New game", self.restart), self.button("Undo", self.undo)]
-        self.screen.on_msg(lambda _, message, __: self.click(**message))
         self.start(
             self.arguments.values(), [*[self.seat] * bool(agent), *buttons, *[self.swap] * pie]
         )
@@ -50,10 +48,6 @@ class Game(Panel):
 
     def _is_yours(self, table: Table) -> bool:
         return table.seat == self.you and not table.position.is_over()
-
-    def click(self, move: int, turn: int) -> None:
-        if turn == self.turn:
-            self.attempt(lambda: self.move(move))
 
     def move(self, move: int | str) -> None:
         if self._is_yours(self.table):
@@ -98,6 +92,8 @@ class Game(Panel):
         news = self._story()
         if self.agent:
             news += f"You are {side_name(table.position, table.colour(you))}. "
+        if table.position.is_over() and not self.agent:
+            return f"{news}The game is over, with a result of {number(table.position.result())}."
         if table.position.is_over():
             return news + {1: "You win.", 0.5: "It is a draw.", 0: "You lose."}[table.points(you)]
         if not self._is_yours(table):
@@ -106,12 +102,10 @@ class Game(Panel):
 
     def draw(self) -> Picture:
         yours = self._is_yours(self.table)
-        self.turn += 1
         self.swap.disabled = not (yours and self.table.can_swap)
         last = next((move for move in self.table.history[::-1] if isinstance(move, int)), None)
         drawn = board(self.table.position, last=last, clickable=yours)
-        clickable = Picture(tag("div", drawn.live, data_turn=self.turn), drawn.still)
-        return joined([paragraph(self._news()), clickable])
+        return joined([paragraph(self._news()), self.clickable(drawn)])
 
 
 def play(

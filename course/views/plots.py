@@ -85,13 +85,14 @@ def plot_bars(
     xlabel: str,
     ylabel: str,
     *,
+    log: bool = False,
     ylim: tuple[float, float] | None = None,
     title: str = "",
     half: bool = False,
 ) -> Picture:
     """One bar for each key, with its height written on it if there is room."""
     axes = new_axes(xlabel, ylabel, title, half)
-    drawn = axes.bar(range(len(bars)), list(bars.values()), color=SERIES[0])
+    drawn = axes.bar(range(len(bars)), list(bars.values()), color=SERIES[0], log=log)
     axes.set_xticks(range(len(bars)), list(map(number, bars)), parse_math=False, fontsize=9)
     if len(bars) <= 12:
         axes.bar_label(drawn, list(map(number, bars.values())), fontsize=9)

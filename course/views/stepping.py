@@ -34,11 +34,14 @@ def _looks(graph: Any, steps: Sequence[Step]) -> dict[Path, Look]:
     return looks
 
 
-def draw_visits(search: Callable[..., Any], position: Any) -> Picture:
-    """Run `search`, and draw what it returned at each node, with a cross on what it skipped."""
+def draw_visits(search: Callable[..., Any], position: Any, **arguments: Any) -> Picture:
+    """Run `search`, and draw what it returned at each node, with a cross on what it skipped.
+
+    Any `arguments` go to the search; one called `depth` also limits the drawing.
+    """
     position = as_position(position)
-    graph = unfold(position)
-    return render(graph, _looks(graph, trace(search, position)))
+    graph = unfold(position, arguments.get("depth"))
+    return render(graph, _looks(graph, trace(search, position, **arguments)))
 
 
 def _caption(graph: Any, steps: Sequence[Step]) -> str:

@@ -1,0 +1,50 @@
+"""A board on which you move for both sides, with a note on every move."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from course.games import Position, after
+from course.games.interface import move_name
+from course.search.rehearsal import check_interface
+from course.tracing import frozen
+from course.views.boards import board, side_name
+from course.views.explorer import controls_for, settings
+from course.views.panel import Panel, control
+from course.views.pictures import Picture, joined, paragraph
+
+Notes = Callable[..., Mapping[int, Any]]
+
+
+class Analysis(Panel):
+    def __init__(self, start: Position, moves: str, notes: Notes, specs: Mapping[str, Any]) -> None:
+        super().__init__()
+        check_interface(start)
+        self.first_position, self.notes = start, frozen(notes)
+        self.arguments = controls_for(notes, specs)
+        self.moves = control("moves", moves)
+        inputs = [self.on_change(w, lambda: None) for w in [self.moves, *self.arguments.values()]]
+        self.start([*inputs, self.button("Undo", self.undo)])
+
+    def _separator(self) -> str:
+        return "" if getattr(self.first_position, "one_digit_moves", False) else " "
+
+    def move(self, move: int) -> None:
+        name = move_name(after(self.first_position, self.moves.value), move)
+        self.moves.value = f"{self.moves.value.strip()}{self._separator()}{name}".strip()
+
+    def undo(self) -> None:
+        text = self.moves.value.replace(",", " ").strip()
+        self.moves.value = text.rpartition(" ")[0] if self._separator() else text[:-1].strip()
+
+    def draw(self) -> Picture:
+        position = after(self.first_position, self.moves.value)
+        if position.is_over():
+            return joined([paragraph("The game is over."), board(position)])
+        notes = self.notes(position, **settings(self.arguments))
+        turn = paragraph(f"{side_name(position, position.player)} to move.")
+        return joined([turn, self.clickable(board(position, notes, clickable=True))])
+
+
+def analyse(start: Position, moves: str, notes: Notes, /, **controls: Any) -> Analysis:
+    """Begin after `moves`, and click or type more. `notes(position)` is written on the moves."""
+    return Analysis(start, moves, notes, controls)
