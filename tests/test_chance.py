@@ -187,6 +187,7 @@ class Toss(NamedTuple):
         (lambda: expectimax(Toss(0.5, 0.6, delay=60)), "must sum to 1"),
         (lambda: value_iteration(Toss(1.5, -0.5, delay=60)), "negative"),
         (lambda: expectimax(Toss(0.5, 0.5), prune=True), "stakes"),
+        (lambda: expectimax(Game2048(), 3, lambda position: 5000), "more than a win"),
         (lambda: alphabeta(Pig(), 2), "Pig has chance in it.*expectimax"),
         (lambda: think(game_tree([1, chance(1, 2)])), "chance"),
         (lambda: mcts(Dice()), "chance"),

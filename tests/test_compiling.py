@@ -82,7 +82,7 @@ def test_searches_free_all_that_they_allocate():
 
 
 def test_the_stop_button_ends_every_search():
-    # Each of these would take minutes or years, so the test ends only if the searches and their threads do.
+    # Each would take minutes or years, so the test ends only if the searches and their threads do.
     program = """
         import _thread, threading
         from course.games import Connect4

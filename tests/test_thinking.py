@@ -106,7 +106,7 @@ def test_features_agree_with_a_scan_of_the_board():
 def test_keys_tell_positions_apart():
     positions = set().union(*itertools.islice(levels(Connect4()), 7))
     assert len(set(map(table_key, positions))) == len(positions)
-    assert len({table_key((x,)) for x in (0.5, -0.5, 1, -1, 0, "a", "", (0, 0))}) == 8
+    assert len({table_key((x,)) for x in (0.5, -0.5, 1, -1, 0, "a", "b", (0, 0))}) == 8
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import config, types
 from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
@@ -18,7 +18,8 @@ def _hints(module: ir.Module, args: Any) -> Any:
     }
     # Given a width, LLVM complains on stderr if it fails, as it does on checks and random draws.
     records = [kind for kind in args if isinstance(kind, Record)]
-    if all(record.shipped and "random" not in record.mentions for record in records):
+    plain = all(record.shipped and "random" not in record.mentions for record in records)
+    if plain and not config.BOUNDSCHECK:
         wanted["vectorize.width"] = cgutils.int32_t(4)
     hints = [module.add_metadata([f"llvm.loop.{name}", value]) for name, value in wanted.items()]
     loop = module.add_metadata([f"loop {len(module.metadata)}"])

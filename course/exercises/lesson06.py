@@ -12,6 +12,7 @@ from course.views.boards import side_name
 from course.views.pictures import number
 
 HAND_SET = Linear(connect4.features, connect4.hand_set())
+DRAWN = "445367554466654552222432277777111111333366"
 
 
 def _positions(games: int) -> list[Connect4]:
@@ -61,8 +62,9 @@ def exercise_2(answer: Any) -> str:
 
 def exercise_3(answer: Any) -> str:
     positions = _positions(1)
+    drawn = after(Connect4(), DRAWN[:-1])
     for depth in range(4):
-        for position in [*positions[:3], *random.sample(positions, 3), positions[-1]]:
+        for position in [*positions[:3], *random.sample(positions, 3), positions[-1], drawn]:
             expected = position.player * minimax(position, depth, HAND_SET).value
             found = call(answer, position, depth, case=position)
             if not close(found, expected):

@@ -11,6 +11,7 @@ from course.games import TicTacToe, connect4
 from course.views.pictures import number
 
 CELLS = list(product(range(1, 8), range(1, 7)))
+WINDOWS = [(1, 2), (-2, -1), (0, 2), (-2, 0), (0, 1), (-1, 0), (-2, 2)]
 
 
 def exercise_1(answer: Any) -> str:
@@ -18,8 +19,17 @@ def exercise_1(answer: Any) -> str:
     if score != -5:
         raise Wrong(f"The score is not {score!r}. It is for Red, who is to move, and he loses.")
     if plies != 10:
-        raise Wrong(f"The score is right, but it is not {plies!r} plies. Who plays the last disc?")
+        raise Wrong(
+            f"The score is right, but not {plies!r} plies. "
+            "Count the discs at the end, and take away those there now."
+        )
     return "Each side plays five more discs, and Yellow's is the last."
+
+
+def _bits(board: Any) -> Any:
+    if not isinstance(board, int):
+        return board
+    return [bit for bit in range(board.bit_length()) if board >> bit & 1]
 
 
 def exercise_2(answer: Any) -> str:
@@ -29,8 +39,8 @@ def exercise_2(answer: Any) -> str:
         found = call(answer, bits, on=f"mirror({bits:_})")
         if found != expected:
             raise Wrong(
-                f"For the cells {cells}, as (column, row), mirror({bits:_}) should be "
-                f"{expected:_}, but you gave {found!r}."
+                f"The mirror of the bits {_bits(bits)} should be {_bits(expected)}, "
+                f"but you gave {_bits(found)}."
             )
     return "Store a position under the smaller of the two, and mirror images share an entry."
 
@@ -59,7 +69,7 @@ def exercise_3(answer: Any) -> str:
         raise Wrong("The values are right, but the table is hardly used. Keep what can be trusted.")
     # One table must also serve searches with other windows, as it does in a solver.
     table = {}
-    for position, (alpha, beta) in product(levels[2] + levels[1], [(0, 1), (-1, 0), (-2, 2)]):
+    for position, (alpha, beta) in product([*levels[5][:200], *levels[2]], WINDOWS):
         found = call(answer, position, alpha, beta, table, case=position)
         if max(alpha, min(beta, found)) != max(alpha, min(beta, _value(position))):
             raise Wrong(

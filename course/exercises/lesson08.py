@@ -20,7 +20,7 @@ def exercise_1(answer: Any) -> str:
     )
     worth, move = named(answer, "value", "move")
     if not close(worth, value(tree)):
-        raise Wrong(f"The value is not {worth!r}. Take Min's choices first, and then weight them.")
+        raise Wrong(f"The value is not {worth!r}. Weight each of Min's choices by its odds.")
     if move not in best_moves(tree):
         raise Wrong(f"The value is right, but move {move!r} does not lead to it.")
     return "Left is worth 2 and right 2.6. With fair coins, left would have been better."
@@ -43,7 +43,7 @@ def exercise_2(answer: Any) -> str:
     for tree in _trees():
         found = call(answer, tree, case=tree)
         if not close(found, value(tree)):
-            message = f"This is worth {number(value(tree))}, but you returned {number(found)}."
+            message = f"This is worth {value(tree):.10g}, but you returned {found!r}."
             raise Wrong(message, tree)
     return "Each outcome now counts in proportion to its probability."
 
@@ -62,4 +62,4 @@ def exercise_3(answer: Any) -> str:
         found = call(answer, total, soft, on=asked)
         if not close(found, expected := _bust(total, soft)):
             raise Wrong(f"{asked} should be {number(expected)}, but you gave {number(found)}.")
-    return f"From a 6 she goes bust {_bust(6, False):.0%} of the time. Try the other cards."
+    return f"A 6 is her worst card: she goes bust {_bust(6, False):.0%} of the time."

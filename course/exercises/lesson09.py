@@ -28,7 +28,9 @@ def exercise_2(answer: Any) -> str:
     if looked != 3:
         raise Wrong(f"It is not {looked!r}. After the 8, the average could still be 9.5.")
     if not close(bound, (8 + 0 - 2 + 10) / 4):
-        raise Wrong(f"Three is right, but the bound is not {bound!r}. It has not seen the 9.")
+        raise Wrong(
+            f"Three is right, but the bound is not {bound!r}. Count the unseen outcome as 10."
+        )
     return "The best possible average falls from 9.5 to 7 to 4, and 4 is no use to Max."
 
 

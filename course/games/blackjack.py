@@ -72,6 +72,10 @@ class Blackjack(NamedTuple):
             return -1
         return 0 if self.total == self.dealer else 1
 
+    @property
+    def stakes(self) -> int:
+        return 1
+
     def name(self, move: int) -> str:
         if self.stage == CHOOSING:
             return ("stick", "hit")[move]

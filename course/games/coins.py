@@ -26,6 +26,12 @@ class Coins(NamedTuple):
     def result(self) -> int:
         return -self.player
 
+    def __str__(self) -> str:
+        turn = (
+            "game over" if self.is_over() else f"{'Max' if self.player == MAX else 'Min'} to move"
+        )
+        return f"{self.coins:,} coin{'s' * (self.coins != 1)}, {turn}"
+
     def _checked(self) -> Self:
         return self._replace(coins=whole("the number of coins", self.coins, 0))
 

@@ -109,6 +109,10 @@ class Pig(NamedTuple):
     def result(self) -> int:
         return self.turn
 
+    @property
+    def stakes(self) -> int:
+        return 1
+
     def name(self, move: int) -> str:
         return _name(self.player, move)
 

@@ -114,6 +114,10 @@ class Game2048(NamedTuple):
     def result(self) -> int:
         return 1 if self.has_won() else -1
 
+    @property
+    def stakes(self) -> int:
+        return 1
+
     def has_won(self) -> bool:
         goals = (self.goal - 1).bit_count() * EVERY_CELL
         return _empty(self.top ^ goals) | _empty(self.bottom ^ goals) != 0

@@ -61,7 +61,8 @@ class Tree(NamedTuple):
             isinstance(other, Tree)
             and (self.node, self.player) == (other.node, other.player)
             and all(
-                a is b or np.array_equal(a, b) for a, b in zip(self[:4], other[:4], strict=True)
+                a is b or np.array_equal(a, b)
+                for a, b in zip(_arrays(self), _arrays(other), strict=True)
             )
         )
 
@@ -70,6 +71,10 @@ class Tree(NamedTuple):
 
     def __hash__(self) -> int:
         return hash((len(self.values), self.node, self.player))
+
+
+def _arrays(tree: Tree) -> list[Any]:
+    return [tree.first, tree.values, tree.players, tree.odds]
 
 
 class ChanceTree(Tree):

@@ -7,7 +7,7 @@ import numpy as np
 
 from course.compiling import STOP, Array, Kernel, borrowed, compiled
 from course.errors import CourseError
-from course.games.interface import CHANCE, Position, after, stakes
+from course.games.interface import CHANCE, Position, after, has_chance
 from course.search.chance import check_odds, outcomes
 from course.search.evaluation import Evaluation, evaluator
 from course.search.lookahead import (
@@ -27,8 +27,8 @@ from course.search.lookahead import (
 from course.search.rehearsal import NO_MOVES, rehearse
 
 UNBOUNDED = (
-    "pruning needs to know the range of result(); keep it between -1 and 1, or if it can reach "
-    "50, say, add the line `stakes = 50` to the game's class"
+    "the game's `stakes` must be at least the size of any result, and pruning needs it; if a "
+    "result can reach 50, say, put the line `stakes = 50` in the game's class"
 )
 
 
@@ -124,13 +124,16 @@ def expectimax(
 
     Chance's turns count as plies, and the line stops at the first of them. With `seconds` the
     search deepens until they are up. `prune` skips branches by alpha-beta and Star1, for which
-    results and evaluations must lie within the game's stakes. Ties go to the first move.
+    the game must declare its `stakes`. Ties go to the first move.
     """
     rehearse(position, chance=True)
     seconds = time_limit(seconds)
     if seconds and scores:
         raise CourseError("scores for every move need a depth, and not a clock")
-    job = Job.new(depth, bool(prune), 0.0, stakes(position) if prune else math.inf)
+    # Pruning may skip the very results that would show a guess at their range to be wrong.
+    if prune and has_chance(position) and not hasattr(position, "stakes"):
+        raise CourseError(UNBOUNDED)
+    job = Job.new(depth, bool(prune), 0.0, float(getattr(position, "stakes", math.inf)))
     judge, kept = evaluator(evaluate), np.zeros(job.horizon + 2, np.int32)
     if seconds:
         first = min(1, job.horizon)

@@ -13,13 +13,13 @@ from course.compiling import product
 
 
 @register_jitable
-def _stir(key: int, word: int) -> int:
+def _stir(key: int, word: Any) -> int:
     key = product(key ^ word, 0x5851F42D4C957F2D) ^ 0x1405_7B7E_F767_814F
     key = product(key ^ key >> 31, 0x2545F4914F6CDD1D)
     return key ^ key >> 29
 
 
-def _fold(key: int, value: Any) -> int:
+def _fold(key: Any, value: Any) -> int:
     if isinstance(value, str):
         value = [*map(ord, value), -1]
     if isinstance(value, tuple | list | np.ndarray):
@@ -51,9 +51,9 @@ def _fold_compiled(key: Any, value: Any) -> Any:
 
     def number(key: int, value: Any) -> Any:
         if _is_whole(value):
-            return _stir(key, np.int64(value))  # type: ignore[arg-type]
+            return _stir(key, np.int64(value))
         bits = np.float64(value).view(np.int64)
-        return _stir(_stir(key, bits), bits >> 63)  # type: ignore[arg-type]
+        return _stir(_stir(key, bits), bits >> 63)
 
     if isinstance(value, types.UnicodeType):
         return letters

@@ -146,22 +146,13 @@ def _deepen(
     """The value and depth of the deepest search that finished; its line is left in the guide."""
     position, judge, aids = borrowed(position), borrowed(judge), borrowed(aids)
     value, depth = 0.0, 0
+    root: Any = np.int64(0)  # as a literal, it would make Numba compile the recursion twice
     for horizon in range(first, job.horizon + 1):
         step = borrowed(job._replace(control=control, horizon=horizon))
         step.tally[GUESSES] = 0
         if is_leaf(position, 0, step):
             return position.player * leaf_value(position, 0, judge, step), 0
-        found = _negamax(
-            position,
-            np.int64(0),
-            -math.inf,
-            math.inf,
-            np.bool_(True),
-            np.int64(0),
-            judge,
-            step,
-            aids,
-        )
+        found = _negamax(position, root, -math.inf, math.inf, root == 0, root, judge, step, aids)
         if control[STOP] and horizon > 1:
             break
         value, depth = found, horizon

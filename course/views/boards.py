@@ -37,12 +37,16 @@ class Marks:
         return label(x, y, number(self.notes[move]), size) if move in self.notes else ""
 
     def card(self, position: Position, width: float, height: float, shapes: list[str]) -> Picture:
+        notes = (
+            f"{move_name(position, move)}: {number(note)}" for move, note in self.notes.items()
+        )
+        words = "\n".join([str(position), *notes])
         if not self.title:
-            return drawing(width, height, shapes, str(position))
+            return drawing(width, height, shapes, words)
         wide = max(width, 7.5 * len(self.title) + 12)
         below = tag("g", *shapes, transform=f"translate({(wide - width) / 2:g} {TITLE})")
         heading = label(wide / 2, 16, self.title, 13)
-        return drawing(wide, height + TITLE, [heading, below], f"{self.title}: {position}")
+        return drawing(wide, height + TITLE, [heading, below], f"{self.title}\n{words}")
 
 
 def board(
@@ -93,8 +97,7 @@ def _coins(position: Coins, marks: Marks) -> Picture:
         )
         for i in range(shown)
     ]
-    turn = "game over" if position.is_over() else f"{side_name(position, position.player)} to move"
-    lines = [f"{position.coins:,} coin{'s' * (position.coins != 1)}, {turn}"]
+    lines = [str(position)]
     lines += [f"take {move}: {number(note)}" for move, note in marks.notes.items()]
     shapes += [label(width / 2, 24 + 30 * down + 18 * i, line, 13) for i, line in enumerate(lines)]
     card = marks.card(position, width, 22 + 30 * down + 18 * len(lines), shapes)

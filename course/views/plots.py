@@ -125,28 +125,31 @@ def plot_grid(
     rows: Sequence[Sequence[str]],
     xlabel: str,
     ylabel: str,
+    names: Sequence[str],
     *,
     title: str = "",
     half: bool = False,
 ) -> Picture:
-    """A chart of choices: `rows[i][j]` names the one for `y[i]` and `x[j]`."""
+    """A chart of choices: `rows[i][j]` is the one of `names` for `y[i]` and `x[j]`."""
     axes = new_axes(xlabel, ylabel, title, half)
-    names, kinds = np.unique(np.array(rows), return_inverse=True)
-    colours = [(TINT[MAX], SKY, YELLOW, PINK)[i % 4] for i in range(len(names))]
+    colours = [(TINT[MAX], SKY, PALE, PINK)[i % 4] for i in range(len(names))]
     small = len(x) * len(y) <= 200
     axes.pcolormesh(
         np.arange(len(x)),
         np.arange(len(y)),
-        kinds.reshape(len(y), len(x)),
+        [list(map(names.index, row)) for row in rows],
+        vmin=-0.5,
+        vmax=len(names) - 0.5,
         cmap=ListedColormap(colours),
         edgecolors=CARD if small else "none",
     )
     for axis, ticks in [(axes.xaxis, x), (axes.yaxis, y)]:
-        step = 1 if len(ticks) <= 20 else 10
-        axis.set_ticks(range(0, len(ticks), step), list(map(number, ticks[::step])))
+        places = [i for i, tick in enumerate(ticks) if len(ticks) <= 20 or tick % 10 == 0]
+        axis.set_ticks(places, [number(ticks[i]) for i in places])
     for i, j in itertools.product(range(len(y)), range(len(x))) if small else ():
         axes.text(j, i, rows[i][j][:1].upper(), ha="center", va="center", parse_math=False)
     patches = [Patch(color=colour, label=name) for name, colour in zip(names, colours, strict=True)]
     axes.figure.legend(handles=patches, loc="outside right upper", frameon=False, fontsize=9)
-    axes.grid(False)
+    axes.grid(not small, color=CARD, lw=0.6)
+    axes.set_axisbelow(False)
     return finished(axes)
