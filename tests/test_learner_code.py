@@ -10,6 +10,7 @@ from learner_games import GAMES, Greedy, Noisy
 from oracles import brute_force
 
 from course import CourseError
+from course.compiling import record_type
 from course.games import Coins
 from course.search import alphabeta, mcts, minimax
 
@@ -72,6 +73,11 @@ def test_an_edited_game_gives_its_own_answers(cell):
     assert lost_piles(cell("MOST = 2")) == [1, 4, 7]
     assert lost_piles(cell("def limit(): return 4")) == [1, 6]
     assert lost_piles(cell(PILE)) == [4, 8]
+
+
+def test_a_variable_named_like_a_field_does_not_cause_recompiling(cell):
+    before = record_type(cell(PILE)["Pile"](1))
+    assert record_type(cell("coins = 5")["Pile"](1)) is before
 
 
 def test_an_edited_rule_or_evaluation_takes_effect(cell):

@@ -1,5 +1,6 @@
 """What a class's code reads, and a digest that changes whenever any of it does."""
 
+import dis
 import functools
 import hashlib
 import operator
@@ -63,6 +64,13 @@ def _nested(code: CodeType) -> Iterator[CodeType]:
 def mentions(code: CodeType) -> tuple[str, ...]:
     """The names of globals and attributes in some code, inner functions included."""
     return tuple(sorted({name for part in _nested(code) for name in part.co_names}))
+
+
+@functools.lru_cache(maxsize=1024)
+def globals_read(code: CodeType) -> tuple[str, ...]:
+    """A notebook's variable `score` is no concern of code that only says `self.score`."""
+    steps = (step for part in _nested(code) for step in dis.get_instructions(part))
+    return tuple(sorted({step.argval for step in steps if step.opname == "LOAD_GLOBAL"}))
 
 
 def looked_up(namespace: dict[str, Any], names: tuple[str, ...]) -> dict[str, Any]:
@@ -136,7 +144,7 @@ class _Reader:
         ]
 
     def _describe_function(self, function: FunctionType) -> list[Any]:
-        names = mentions(function.__code__)
+        names, reads = mentions(function.__code__), globals_read(function.__code__)
         self.names.update(names)
         self.mutable |= bool(function.__kwdefaults__)
 
@@ -144,14 +152,14 @@ class _Reader:
             return [cell.cell_contents for cell in function.__closure__ or ()]
 
         self._watch(lambda: [function.__code__, function.__defaults__, *cells()])
-        self._watch(lambda: list(map(function.__globals__.get, names)))
+        self._watch(lambda: list(map(function.__globals__.get, reads)))
         closure = dict(zip(function.__code__.co_freevars, cells(), strict=True))
         return [
             _describe_code(function.__code__),
             self.describe(function.__defaults__),
             self._describe_all(function.__kwdefaults__ or {}),
             self._describe_all(closure, names),
-            self._describe_all(looked_up(function.__globals__, names), names),
+            self._describe_all(looked_up(function.__globals__, reads), names),
         ]
 
 

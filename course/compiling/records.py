@@ -16,6 +16,7 @@ from course.compiling.fingerprint import (
     LIBRARIES,
     Fingerprint,
     fingerprint,
+    globals_read,
     home,
     looked_up,
     members,
@@ -147,7 +148,7 @@ class _Translator:
         copy.__qualname__ = f"{function.__name__}_{self.digest}"  # names the machine code
         # Recorded before its namespace is filled, so that functions may call each other.
         self.done[function] = compiled(copy, checked=not self.record.shipped)
-        reads = looked_up(BUILTINS | function.__globals__, names)
+        reads = looked_up(BUILTINS | function.__globals__, globals_read(code))
         namespace.update(self._translate_all(reads, names))
         for cell, original in zip(cells, function.__closure__ or (), strict=True):
             cell.cell_contents = self.translate(original.cell_contents, names)

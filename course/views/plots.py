@@ -15,7 +15,7 @@ from scipy import special
 
 from course.games import MAX
 from course.search import Arm
-from course.views.palette import CARD, PALE, PINK, SERIES, SKY, TINT, YELLOW
+from course.views.palette import CARD, PALE, PINK, SERIES, SKY, TINT
 from course.views.pictures import Picture, image, number
 
 INCH = 90  # pixels on the page; the image has half as many again, to stay sharp
@@ -150,6 +150,6 @@ def plot_grid(
         axes.text(j, i, rows[i][j][:1].upper(), ha="center", va="center", parse_math=False)
     patches = [Patch(color=colour, label=name) for name, colour in zip(names, colours, strict=True)]
     axes.figure.legend(handles=patches, loc="outside right upper", frameon=False, fontsize=9)
-    axes.grid(not small, color=CARD, lw=0.6)
+    axes.grid(color=CARD, lw=0 if small else 0.6)
     axes.set_axisbelow(False)
     return finished(axes)
