@@ -8,14 +8,18 @@ dependencies:
   - anywidget>=0.9.18
   - ipywidgets>=8.1.5
   - jupyterlab>=4.4
+  - loky>=3.5
   - matplotlib-base>=3.9
   - networkx>=3.3
   - numba>=0.68
   - numpy>=2.0
+  - psutil>=5.9
   - scipy>=1.14
   # For the tests.
+  - distributed>=2025.1
   - hypothesis>=6.130
   - nbval>=0.11
+  - pandas>=2.2
   - pytest>=8.3
   - pytest-xdist>=3.6
   - pip

@@ -5,6 +5,7 @@ uv run python benchmarks/limits.py [NOTEBOOK ...]
 
 import _thread
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -47,6 +48,7 @@ def peak_megabytes(rule: str) -> float:
 
 def seconds_to_stop(search: Callable[[int], object], short: int, endless: int) -> float:
     search(short)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
     threading.Timer(1, _thread.interrupt_main).start()
     pressed = time.perf_counter() + 1
     try:

@@ -1,14 +1,17 @@
 """The `course` command."""
 
 import argparse
+import importlib
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from course import lessons, solving
 from course.errors import CourseError
+
+AGENTS = ("ucb", "ts", "rave-ucb", "rave-ts")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -27,6 +30,69 @@ def _copy(options: argparse.Namespace) -> int:
 
 def _solve(options: argparse.Namespace) -> int:
     return solving.solve_all(options.game, options.positions, options.json)
+
+
+def _in_playing(name: str) -> Callable[[argparse.Namespace], int]:
+    """Imported late, so that `course --help` does not wait for Numba."""
+    return lambda options: getattr(importlib.import_module("course.playing"), name)(options)
+
+
+def _add_budget(parser: argparse.ArgumentParser, default: str) -> None:
+    budget = parser.add_mutually_exclusive_group()
+    budget.add_argument("--seconds", metavar="S", type=float, help=f"a move (default: {default})")
+    budget.add_argument("--simulations", metavar="N", type=int, help="a move, over all threads")
+    parser.add_argument("--seed", metavar="N", type=int)
+
+
+def _add_hex(commands: Any) -> None:
+    about = "run the Hex engine on standard input and output"
+    engine = commands.add_parser("hex", help=about, description=about)
+    protocols = engine.add_subparsers(title="protocols", metavar="PROTOCOL", required=True)
+    gtp = protocols.add_parser("gtp", help="the Go Text Protocol, as HexGui speaks it")
+    gtp.set_defaults(run=_in_playing("serve_gtp"))
+    referee = protocols.add_parser("referee", help="the lines of the Manchester COMP34111 referee")
+    referee.add_argument(
+        "colour", metavar="COLOUR", type=str.upper, choices=["R", "B"], help="R or B"
+    )
+    referee.add_argument("size", metavar="SIZE", type=int)
+    referee.set_defaults(run=_in_playing("serve_referee"))
+    for protocol in (gtp, referee):
+        protocol.add_argument("--agent", type=str.lower, choices=AGENTS, default=AGENTS[-1])
+        _add_budget(protocol, "a share of 300 s a game")
+        protocol.add_argument("--threads", metavar="N", type=int, help="default: one for each core")
+
+
+def _add_match(commands: Any) -> None:
+    about = "play a paired match at Hex, and score it for A"
+    match = commands.add_parser("match", help=about, description=about)
+    for name, side in [("first", "A"), ("second", "B")]:
+        match.add_argument(
+            name,
+            metavar=side,
+            help=f"{', '.join(AGENTS)}, random, or a GTP engine's command, in quotes",
+        )
+        match.add_argument(
+            f"--setup-{side.lower()}",
+            metavar="COMMAND",
+            action="append",
+            default=[],
+            help=f"a GTP command to send to {side} before each game; may be repeated",
+        )
+    match.add_argument(
+        "--games", metavar="N", type=int, default=20, help="an even number (default: 20)"
+    )
+    match.add_argument("--size", metavar="N", type=int, default=11)
+    _add_budget(match, "0.1")
+    match.add_argument(
+        "--openings",
+        metavar="N|FILE",
+        help="so many random moves (default: 2), or a file with one opening a line",
+    )
+    match.add_argument("--pie", action="store_true", help="allow a swap; no openings by default")
+    match.add_argument("--limit", metavar="S", type=float, help="a slower move loses the game")
+    match.add_argument("--record", metavar="FILE", help="add each game to it, and resume from it")
+    match.add_argument("--workers", metavar="N", type=int, help="games side by side")
+    match.set_defaults(run=_in_playing("play_match"))
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -57,6 +123,8 @@ def _parser() -> argparse.ArgumentParser:
     )
     solve.add_argument("--json", action="store_true", help="print one JSON object a line")
     solve.set_defaults(run=_solve)
+    _add_hex(commands)
+    _add_match(commands)
     return parser
 
 

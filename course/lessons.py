@@ -7,6 +7,7 @@ from course.errors import PACKAGE, whole
 
 IN_CHECKOUT = not (PACKAGE / "notebooks").is_dir()  # a wheel holds them inside the package
 NOTEBOOKS = (PACKAGE.parent if IN_CHECKOUT else PACKAGE) / "notebooks"
+DATA = NOTEBOOKS.with_name("data")  # stored experiments
 FIRST = "00_start_here.ipynb"
 OWN_COPY = Path("games-and-search")
 

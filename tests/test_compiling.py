@@ -84,10 +84,12 @@ def test_searches_free_all_that_they_allocate():
 def test_the_stop_button_ends_every_search():
     # Each would take minutes or years, so the test ends only if the searches and their threads do.
     program = """
-        import _thread, threading
+        import _thread, signal, threading
         from course.games import Connect4
         from course.search import *
         from course.status import status
+
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
 
         def press_stop_at_first_progress(text):
             if text.startswith("Running"):

@@ -106,7 +106,7 @@ def test_rave_counts_grow_for_siblings():
 @pytest.mark.parametrize("rule", RULES[2:], ids=["RaveUCB", "RaveTS"])
 def test_rave_beats_ucb_at_equal_simulations(rule):
     rave, ucb = (partial(mcts, simulations=500, rule=r) for r in (rule, UCB1(0.5)))
-    assert match(rave, ucb, Hex(7), 60).interval[0] > 0.6
+    assert match(rave, ucb, Hex(7), 60, workers=1).interval[0] > 0.6
 
 
 @pytest.mark.parametrize("start", [after(TicTacToe(), "12"), after(Hex(3), "a1 b2 c1")])

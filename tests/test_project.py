@@ -9,8 +9,9 @@ LAYERS = [
     {"errors", "seeds", "status"},
     {"games", "compiling"},
     {"search", "tracing"},
+    {"hex"},
     {"arena"},
-    {"views", "lessons", "solving"},
+    {"views", "lessons", "solving", "playing"},
     {"exercises", "cli"},
     {"__init__", "__main__"},
 ]

@@ -1,6 +1,28 @@
-"""Whole games between agents. An agent is any function from a position to a move."""
+"""Matches and tournaments. An agent is any function from a position to a move."""
 
-from course.arena.matches import Score, match, wilson
-from course.arena.table import SWAP, Agent, Table, random_agent
+from course.arena.matches import match
+from course.arena.outside import GtpEngine
+from course.arena.scores import Score, load
+from course.arena.statistics import Sequential, elo, expected_share, pair_interval, wilson
+from course.arena.table import Agent, Table, random_agent
+from course.arena.tournaments import Standings, load_tournament, tournament
+from course.games.interface import SWAP
 
-__all__ = ["SWAP", "Agent", "Score", "Table", "match", "random_agent", "wilson"]
+__all__ = [
+    "SWAP",
+    "Agent",
+    "GtpEngine",
+    "Score",
+    "Sequential",
+    "Standings",
+    "Table",
+    "elo",
+    "expected_share",
+    "load",
+    "load_tournament",
+    "match",
+    "pair_interval",
+    "random_agent",
+    "tournament",
+    "wilson",
+]

@@ -1,61 +1,121 @@
-"""A match between two agents, and how far its score can be trusted."""
+"""Paired matches: each opening is played twice, with the agents changing seats."""
 
-import dataclasses
-import math
-from statistics import NormalDist
+import contextlib
+import os
+from collections.abc import Iterable, Sequence
+from concurrent.futures import Executor
+from pathlib import Path
+from typing import Any
 
-from course.arena.table import Agent, Table
+from course.arena.games import Conditions, Game
+from course.arena.records import Recorder, read_record
+from course.arena.scores import Score
+from course.arena.statistics import Sequential
+from course.arena.table import Agent
+from course.arena.workers import play_all
 from course.errors import CourseError, whole
-from course.games.interface import Position
-from course.search.playouts import MAX_PLAYOUT
-from course.seeds import chosen_seed, seeded
+from course.games.interface import Position, after, has_chance, read_moves
+from course.search.lookahead import time_limit
+from course.search.rehearsal import check_interface
+from course.seeds import chosen_seed
 from course.status import status
 
-Z = NormalDist().inv_cdf(0.975)
+MAX_GAMES, MAX_WORKERS = 1_000_000, 256
+BAR = 20  # characters
+
+Openings = int | Iterable[str | Iterable[int | str]] | None
 
 
-def wilson(points: float, games: int) -> tuple[float, float]:
-    """A 95% interval for a share of points. Unlike mean ± 2 errors, it is sound at 0% and 100%."""
-    centre = (points + Z**2 / 2) / (games + Z**2)
-    spread = Z * math.sqrt(points * (games - points) / games + Z**2 / 4) / (games + Z**2)
-    return (centre - spread if points else 0.0), (centre + spread if points < games else 1.0)
+def _openings(openings: Openings, position: Position, pie: bool) -> Any:
+    if openings is None:  # agents without luck of their own would repeat one pair of games
+        return 0 if pie or has_chance(position) else 2
+    if not isinstance(openings, Iterable):
+        return whole("openings", openings, 0, 1000)
+    if isinstance(openings, str):
+        raise CourseError(f"openings is a number of random moves, or a list such as [{openings!r}]")
+    lines = tuple(tuple(read_moves(position, line)) for line in openings)
+    whole("the number of openings", len(lines), 1)
+    for line in lines:
+        after(position, line)
+    return lines
 
 
-@dataclasses.dataclass(frozen=True)
-class Score:
-    """How the first agent did."""
+class Match:
+    """The games so far of one match, and the record that they go to."""
 
-    wins: int
-    draws: int
-    losses: int
-
-    @property
-    def games(self) -> int:
-        return self.wins + self.draws + self.losses
-
-    @property
-    def share(self) -> float:
-        """Its share of the points, with a draw worth half a win."""
-        return (self.wins + self.draws / 2) / self.games
-
-    @property
-    def interval(self) -> tuple[float, float]:
-        return wilson(self.share * self.games, self.games)
-
-    def __repr__(self) -> str:
-        low, high = self.interval
-        return (
-            f"{self.share:.0%} of {self.games:,} games (95% interval {low:.0%} to {high:.0%}): "
-            f"won {self.wins}, drew {self.draws}, lost {self.losses}"
+    def __init__(
+        self,
+        first: Agent,
+        second: Agent,
+        position: Position,
+        games: int,
+        *,
+        pie: bool = False,
+        openings: Openings = None,
+        limit: float | None = None,
+        seed: int | None = None,
+        record: str | os.PathLike[str] | None = None,
+        test: Sequential | None = None,
+    ) -> None:
+        self.length, self.test = whole("games", games, 2, MAX_GAMES), test
+        if self.length % 2:
+            raise CourseError(f"games are played in pairs, so {games} will not do")
+        for agent in (first, second):
+            if not (callable(agent) or hasattr(agent, "choose")) or isinstance(agent, type):
+                raise CourseError(
+                    f"an agent is a function from a position to a move, not {agent!r}"
+                )
+        check_interface(position)
+        if position.is_over():
+            raise CourseError("the game is over before the match has begun")
+        if seed is None and record and Path(record).exists():
+            seed = read_record(Path(record)).settings.get("seed")
+        openings = _openings(openings, position, pie)
+        self.conditions = Conditions(
+            (first, second), position, bool(pie), openings, time_limit(limit), chosen_seed(seed)
         )
+        self.recorder = Recorder(Path(record), self.conditions) if record else None
+        self.games = dict(self.recorder.games) if self.recorder else {}
+        self.pairs: list[float] = []
+        self.verdict: bool | None = None
+        self._count_pairs()
+
+    def _count_pairs(self) -> None:
+        """In order, so that a test stops at the same pair however the games were shared out."""
+        while self.verdict is None and (next_ := 2 * len(self.pairs)) < self.length:
+            if next_ not in self.games or next_ + 1 not in self.games:
+                return
+            self.pairs.append((self.games[next_].points + self.games[next_ + 1].points) / 2)
+            self.verdict = self.test.verdict(self.pairs) if self.test else None
+
+    def add(self, game: Game) -> None:
+        if self.recorder:
+            self.recorder.add(game)
+        self.games[game.number] = game
+        self._count_pairs()
+
+    def missing(self) -> list[int]:
+        return [n for n in range(self.length) if n not in self.games and self.verdict is None]
+
+    def score(self) -> Score:
+        played = tuple(self.games[number] for number in range(2 * len(self.pairs)))
+        return Score(played, self.conditions.position, self.verdict)
 
 
-def play_out(table: Table, agents: tuple[Agent, Agent]) -> Table:
-    while not table.position.is_over():
-        if len(table.history) == MAX_PLAYOUT:
-            raise CourseError(f"a game went on for more than {MAX_PLAYOUT:,} moves")
-        table = table.ask(agents[table.seat])
-    return table
+def play_matches(matches: Sequence[Match], workers: int | Executor | None) -> list[Score]:
+    if workers is not None and not isinstance(workers, Executor):
+        workers = whole("workers", workers, 1, MAX_WORKERS)
+    owners = {id(match.conditions): match for match in matches}
+    jobs = [(match.conditions, number) for match in matches for number in match.missing()]
+    jobs.sort(key=lambda job: job[1] // 2)  # if it is stopped, every match has come as far
+    total = sum(match.length for match in matches)
+    with status() as report, contextlib.closing(play_all(jobs, workers)) as finished:
+        for done, ((conditions, _), game) in enumerate(finished, total - len(jobs) + 1):
+            owners[id(conditions)].add(game)
+            report(f"Playing {'█' * (BAR * done // total):░<{BAR}} {done:,} of {total:,} games")
+            if all(match.verdict is not None for match in matches):
+                break
+    return [match.score() for match in matches]
 
 
 def match(
@@ -64,20 +124,18 @@ def match(
     position: Position,
     games: int = 100,
     *,
-    pie: bool = False,
-    seed: int | None = None,
+    workers: int | Executor | None = None,
+    **options: Any,
 ) -> Score:
-    """Play `games` games from `position`, taking turns to start, and score them for `first`."""
-    games, seed = whole("games", games, 1), chosen_seed(seed)
-    for agent in (first, second):
-        if not callable(agent):
-            raise CourseError(f"an agent is a function from a position to a move, not {agent!r}")
-    points = []
-    with status() as report:
-        for game in range(games):
-            report(f"Playing game {game + 1:,} of {games:,}")
-            seat = game % 2
-            with seeded(f"{seed} {game}"):
-                agents = (second, first) if seat else (first, second)
-                points.append(play_out(Table.start(position, pie), agents).points(seat))
-    return Score(*map(points.count, (1, 0.5, 0)))
+    """Play `games` games from `position`, in pairs, and score them for `first`.
+
+    openings: how many random moves each pair starts with, or a list of openings to go round.
+        By default two, but none under the pie rule or with chance.
+    pie: may the second player swap?
+    limit: the seconds that a move may take.
+    seed: the same seed gives the same games, wherever they are played.
+    record: a file that each game is added to as it ends. The match goes on from what is there.
+    test: a `Sequential` test, to stop as soon as it has a verdict.
+    workers: a number of processes, or an executor such as Dask's `client.get_executor()`.
+    """
+    return play_matches([Match(first, second, position, games, **options)], workers)[0]

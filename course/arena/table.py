@@ -1,14 +1,12 @@
 """A game in progress. The position knows which colour moves; the table knows who holds it."""
 
 import dataclasses
-import random
 from collections.abc import Callable
 from typing import Any, Self
 
 from course.errors import CourseError
-from course.games.interface import CHANCE, MAX, Position, has_chance, legal, move_name, odds
-
-SWAP = "swap"
+from course.games.interface import CHANCE, MAX, SWAP, Position, has_chance, legal, move_name, odds
+from course.seeds import luck
 
 # Returns a move, by number or name; or SWAP; or a search's result, whose move is then played.
 Agent = Callable[[Any], Any]
@@ -16,7 +14,7 @@ Agent = Callable[[Any], Any]
 
 def random_agent(position: Position) -> int:
     """Play any legal move, each as likely as the next."""
-    return random.choice(list(position.moves()))
+    return luck().choice(list(position.moves()))
 
 
 @dataclasses.dataclass(frozen=True)
@@ -42,15 +40,15 @@ class Table:
 
     def _rolled(self) -> Self:
         """Chance takes its turns at once, so the table always waits for a player."""
-        position, luck = self.position, []
+        position, names = self.position, []
         outcomes: list[int] = []
         while position.player == CHANCE and not position.is_over():
             chances = odds(position)
-            outcomes += random.choices(list(chances), list(chances.values()))
-            luck.append(move_name(position, outcomes[-1]))
+            outcomes += luck().choices(list(chances), list(chances.values()))
+            names.append(move_name(position, outcomes[-1]))
             position = position.play(outcomes[-1])
         history = (*self.history, *outcomes)
-        return dataclasses.replace(self, position=position, history=history, luck=tuple(luck))
+        return dataclasses.replace(self, position=position, history=history, luck=tuple(names))
 
     def colour(self, seat: int) -> int:
         return -self.first_colour if seat else self.first_colour
@@ -77,12 +75,17 @@ class Table:
         )._rolled()
 
     def ask(self, agent: Agent) -> Self:
-        """Play what `agent` chooses. A search that finds itself behind swaps, if it may."""
+        """Play what `agent` chooses."""
+        return self.play(self.choice_of(agent))
+
+    def choice_of(self, agent: Agent) -> Any:
+        if hasattr(agent, "choose"):  # it wants to see more than the position
+            return agent.choose(self)
         choice = agent(self.position)
-        if hasattr(choice, "move"):
+        if hasattr(choice, "move"):  # a search that finds itself behind swaps, if it may
             behind = self.position.player * choice.value < 0
             choice = SWAP if self.can_swap and behind else choice.move
-        return self.play(choice)
+        return choice
 
     def points(self, seat: int) -> float:
         """1 for a win, 1/2 for a draw and 0 for a loss, once the game is over."""

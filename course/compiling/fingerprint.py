@@ -164,12 +164,12 @@ class _Reader:
 
 
 @functools.lru_cache(maxsize=256)
-def _last_reading(cls: type) -> list[tuple[_Reader, Fingerprint]]:
+def _last_reading(cls: Any) -> list[tuple[_Reader, Fingerprint]]:
     return []
 
 
-def fingerprint(cls: type) -> Fingerprint:
-    """Follow a class's methods to every helper and constant that they can reach.
+def fingerprint(cls: Any) -> Fingerprint:
+    """Follow a function, or a class's methods, to every helper and constant that they can reach.
 
     That takes longer than a short search, so the answer is kept until one of them changes.
     """

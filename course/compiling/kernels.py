@@ -1,5 +1,6 @@
 """Runs a compiled search on its own thread, so that Python can show progress and stop it."""
 
+import functools
 import threading
 import time
 from collections.abc import Callable
@@ -27,7 +28,7 @@ PATIENCE = 1.0  # seconds before progress shows
 _starting = threading.Lock()
 
 
-def _start(job: Callable[[], Any]) -> "Future[Any]":
+def start_thread(job: Callable[[], Any]) -> "Future[Any]":
     """A daemon thread, since an endless loop in a learner's game must not block the exit."""
     future: Future[Any] = Future()
 
@@ -59,29 +60,42 @@ class Kernel:
 
     def __call__(self, *args: Any, seconds: float | None = None) -> tuple[Any, int]:
         """Run until done, or for `seconds`. Returns the function's result and its count."""
-        started, control = time.perf_counter(), np.zeros(2, np.int64)
-        args = (control, *args)
+        return self.side_by_side([args], seconds)[0]
+
+    def side_by_side(
+        self, jobs: list[tuple[Any, ...]], seconds: float | None
+    ) -> list[tuple[Any, int]]:
+        """Run on a thread for each set of arguments, which must all have the same types."""
+        started = time.perf_counter()
+        controls = np.zeros((len(jobs), 16), np.int64)  # so wide that no two share a cache line
+        # Numba's dispatcher would tell NamedTuples apart by name alone, so we choose the types.
+        signature = tuple(
+            record_type(arg) if is_record(arg) else typeof(arg) for arg in (controls[0], *jobs[0])
+        )
         with status() as report:
-            # Numba's dispatcher would tell NamedTuples apart by name alone, so we choose the types.
-            signature = tuple(record_type(arg) if is_record(arg) else typeof(arg) for arg in args)
             if signature not in self.dispatcher.overloads:
                 self._compile(signature, report)
                 started = time.perf_counter()
             entry = self.dispatcher.overloads[signature].entry_point
             try:
-                running = _start(lambda: entry(*args))
+                running = [
+                    start_thread(functools.partial(entry, control, *args))
+                    for control, args in zip(controls, jobs, strict=True)
+                ]
                 while True:
                     elapsed = time.perf_counter() - started
                     if elapsed > PATIENCE:
-                        report(f"Running {self.title}: {control[COUNT]:,} {self.unit}")
+                        report(f"Running {self.title}: {controls[:, COUNT].sum():,} {self.unit}")
                     left = TICK if seconds is None else seconds - elapsed
-                    control[STOP] = left <= 0
-                    if wait([running], min(left, TICK) if left > 0 else TICK).done:
+                    controls[:, STOP] = left <= 0
+                    if not wait(running, min(left, TICK) if left > 0 else TICK).not_done:
                         break
             finally:
-                control[STOP] = True
+                controls[:, STOP] = True
         try:
-            return running.result(), int(control[COUNT])
+            return [
+                (job.result(), int(n)) for job, n in zip(running, controls[:, COUNT], strict=True)
+            ]
         except (IndexError, ZeroDivisionError) as error:
             raise CourseError(f"your compiled code raised {error!r} in {self.title}") from None
 
@@ -92,7 +106,7 @@ class Kernel:
                 f" for {classes[0].__name__}" if classes and classes[0].__name__[0] != "_" else ""
             )
             report(f"Compiling {self.title}{subject}; this takes a few seconds, once.")
-        compiling = _start(lambda: self.dispatcher.compile(signature))
+        compiling = start_thread(lambda: self.dispatcher.compile(signature))
         while not wait([compiling], TICK).done:
             pass
         compiling.result()

@@ -70,6 +70,9 @@ def product(a: int, b: int) -> int:
     return a * b % 2**63
 
 
+vars(product)["overloaded"] = True
+
+
 @overload(product, strict=False)
 def _unsigned_product(a: Any, b: Any) -> Any:
     return lambda a, b: np.int64(np.uint64(a) * np.uint64(b) & np.uint64(2**63 - 1))

@@ -128,6 +128,8 @@ class _Translator:
             return thing.copy()
         if not isinstance(thing, FunctionType | ModuleType) or home(thing) in LIBRARIES:
             return thing
+        if getattr(thing, "overloaded", False):  # it has a compiled form of its own
+            return thing
         if isinstance(thing, FunctionType):
             return self.done.get(thing) or self._translate_function(thing)
         if (thing, names) not in self.done:

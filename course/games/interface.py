@@ -13,6 +13,7 @@ from typing import Any, Protocol, Self, TypeVar
 from course.errors import CourseError, finite, whole
 
 MAX, MIN, CHANCE = 1, -1, 0
+SWAP = "swap"  # the pie rule's answer to the first move
 
 MAX_PLIES = 1000  # the longest line of play that a search follows
 MAX_MOVES = 1024  # the most moves that a position may offer
@@ -105,13 +106,18 @@ def legal(position: Position, move: Any) -> int:
     raise CourseError(f"{move!r} is not a legal move here; the legal moves are {listed}")
 
 
+def read_moves(position: Position, moves: str | Iterable[int | str]) -> Iterable[int | str]:
+    if not isinstance(moves, str):
+        return moves
+    # Digits may run together only where every move is a single digit.
+    return re.findall(
+        r"[^\s,]" if getattr(position, "one_digit_moves", False) else r"[^\s,]+", moves
+    )
+
+
 def after(position: Game, moves: str | Iterable[int | str]) -> Game:
     """The position after some moves: a list, or text such as "4455", "4, 4, 5" or "c2 d3"."""
-    if isinstance(moves, str):
-        # Digits may run together only where every move is a single digit.
-        compact = getattr(position, "one_digit_moves", False)
-        moves = re.findall(r"[^\s,]" if compact else r"[^\s,]+", moves)
-    for number, move in enumerate(moves, start=1):
+    for number, move in enumerate(read_moves(position, moves), start=1):
         try:
             position = position.play(legal(position, move))
         except CourseError as error:

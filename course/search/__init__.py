@@ -7,7 +7,7 @@ from course.search.expectimax import expectimax
 from course.search.lookahead import Search
 from course.search.minimax import alphabeta, minimax
 from course.search.monte_carlo import Estimate, flat_monte_carlo, random_shooting
-from course.search.rules import UCB1, Arm, RaveTS, RaveUCB, Thompson
+from course.search.rules import UCB1, Arm, QuickRaveTS, RaveTS, RaveUCB, Thompson
 from course.search.thinking import think
 from course.search.tree_search import mcts
 from course.search.value_iteration import Values, value_iteration
@@ -17,6 +17,7 @@ __all__ = [
     "Arm",
     "Estimate",
     "Linear",
+    "QuickRaveTS",
     "RaveTS",
     "RaveUCB",
     "Search",

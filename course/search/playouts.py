@@ -12,6 +12,7 @@ from course.games.interface import MAX_PLIES, MOVE_LIMIT, Position, stakes
 from course.search.move_lists import MoveList, list_moves, move_list
 from course.search.rehearsal import METHODS, rehearse
 
+SCRATCH = 1024
 MAX_PLAYOUT = 100 * MAX_PLIES
 ENDLESS = f"a random game went on for more than {MAX_PLAYOUT:,} moves; does the game always end?"
 BAD_RESULT = (
@@ -25,6 +26,7 @@ class Playouts(NamedTuple):
 
     moves: MoveList
     stamps: Array  # [player, move]: the last simulation in which the player made the move
+    scratch: Array  # for a playout to use as it likes
     wanted: bool  # does anyone read the stamps?
     stakes: float
     simulation: int = 0
@@ -42,7 +44,7 @@ def prepare(position: Position, amaf: bool = False) -> Playouts:
     if position.is_over():
         raise CourseError("the game is over, so there is no move to choose")
     stamps = np.zeros((2, 2 * MOVE_LIMIT if amaf else 0), np.int64)
-    return Playouts(move_list(), stamps, amaf, stakes(position))
+    return Playouts(move_list(), stamps, np.zeros(SCRATCH, np.int32), amaf, stakes(position))
 
 
 @compiled

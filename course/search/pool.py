@@ -1,9 +1,11 @@
 """The nodes of a Monte Carlo search tree, in arrays that are allocated once."""
 
 import math
+import random
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numba.extending import overload
 
 from course.compiling import Array, compiled, largest
 from course.errors import CourseError
@@ -15,6 +17,19 @@ Index = int | np.uint64  # unsigned, an index needs no check for counting from t
 ROOT = 0
 LAST_BITS = MAX_MOVES - 1
 INFINITE_RANK = int(np.float64(math.inf).view(np.int64)) | LAST_BITS  # only NaN ranks higher
+
+# The children read a run of these from a random place, which is far quicker than a draw for each.
+NOISE_BITS = 12
+NOISE = np.random.default_rng(0).standard_normal(2**NOISE_BITS + MAX_MOVES).astype(np.float32)
+
+
+def _draw(rule: Any) -> Any:
+    return np.uint64(random.getrandbits(NOISE_BITS))
+
+
+@overload(_draw, strict=False, jit_options={"forceinline": True})
+def _draw_if_wanted(rule: Any) -> Any:
+    return _draw if "noise" in rule.mentions else lambda rule: np.uint64(0)
 
 
 class Pool(NamedTuple):
@@ -40,13 +55,12 @@ class Pool(NamedTuple):
 
 
 @compiled
-def _rank(i: int, pool: Pool, first: int, parent_visits: float, rule: Any) -> Any:
+def _rank(i: int, pool: Pool, first: int, parent_visits: float, draw: int, rule: Any) -> Any:
     """An integer that sorts as the child's score does; its last bits say which child it is."""
     child = first + i
     wins, visits = pool.wins[child], pool.visits[child]
-    score = rule.score(
-        Arm(wins, visits, parent_visits, pool.amaf_wins[child], pool.amaf_visits[child])
-    )
+    amaf_wins, amaf_visits = pool.amaf_wins[child], pool.amaf_visits[child]
+    score = rule.score(Arm(wins, visits, parent_visits, amaf_wins, amaf_visits, NOISE[draw + i]))
     size = np.float64(abs(score)).view(np.int64)
     return ((-size if score < 0 else size) | LAST_BITS) - np.int64(i)
 
@@ -56,7 +70,9 @@ def best_child(pool: Pool, parent: Index, rule: Any) -> int:
     """The child with the highest score; the first of those that agree to 12 digits."""
     first = pool.first[parent]
     rank = largest(
-        pool.children[parent], _rank, (pool, np.uint64(first), pool.visits[parent], rule)
+        pool.children[parent],
+        _rank,
+        (pool, np.uint64(first), pool.visits[parent], _draw(rule), rule),
     )
     if rank > INFINITE_RANK:
         raise CourseError(BAD_SCORE)
@@ -76,3 +92,20 @@ def arms(pool: Pool, parent: int) -> dict[int, Arm]:
         )
         for child in range(first, first + int(pool.children[parent]))
     }
+
+
+def keep_subtree(pool: Pool, used: int, root: int) -> int:
+    """Move `root` and all below it to the front, and clear the rest. Returns the nodes kept."""
+    levels = [np.array([root])]
+    while len(parents := levels[-1][pool.children[levels[-1]] > 0]):
+        counts = pool.children[parents].astype(np.int64)
+        starts = pool.first[parents] - (counts.cumsum() - counts)
+        levels.append(np.repeat(starts, counts) + np.arange(counts.sum()))
+    kept = np.sort(np.concatenate(levels))  # children come after parents, so the root stays first
+    for column in pool:
+        column[: len(kept)] = column[kept]
+        column[len(kept) : used] = 0
+    inner = np.flatnonzero(pool.children[: len(kept)])
+    for links in pool.first, pool.choice:
+        links[inner] = np.searchsorted(kept, links[inner])
+    return len(kept)

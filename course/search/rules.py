@@ -25,6 +25,7 @@ class Arm(NamedTuple):
     parent_visits: float = 0
     amaf_wins: float = 0
     amaf_visits: float = 0
+    noise: float = 0  # a fresh draw from the standard normal distribution, for a rule that reads it
 
 
 class Rule(Protocol):
@@ -66,7 +67,7 @@ class RaveUCB(NamedTuple):
         # An arm known only through AMAF gets the bonus of one visit, not an infinite one.
         tries = max(n, 1.0)
         mean = (1 - beta) * arm.wins / tries + beta * arm.amaf_wins / m
-        return mean + self.c * math.sqrt(math.log(arm.parent_visits) / tries)
+        return mean + self.c * math.sqrt(math.log(max(arm.parent_visits, 1.0)) / tries)
 
 
 class RaveTS(NamedTuple):
@@ -81,12 +82,30 @@ class RaveTS(NamedTuple):
         return random.betavariate(1 + wins, 1 + visits - wins)
 
 
+class QuickRaveTS(NamedTuple):
+    """RaveTS with a normal curve in place of the Beta, which is many times quicker to draw from.
+
+    `spread` scales its standard deviation.
+    """
+
+    k: float = 1000
+    spread: float = 1
+
+    def score(self, arm: Arm) -> float:
+        # RaveTS's counts, multiplied through by the denominator of its weight to save a division.
+        scale = self.k + arm.visits + arm.amaf_visits + 1e-9
+        wins = (1 + arm.wins) * scale + self.k * arm.amaf_wins
+        per_game = 1 / ((2 + arm.visits) * scale + self.k * arm.amaf_visits)
+        mean = wins * per_game
+        return mean + self.spread * arm.noise * math.sqrt(mean * (1 - mean) * scale * per_game)
+
+
 def check_rule(rule: Any) -> None:
     if isinstance(rule, type):
         raise CourseError(f"give a rule, such as {rule.__name__}(), not its class")
     if not (is_record(rule) and callable(getattr(rule, "score", None))):
         raise CourseError(f"a rule is a NamedTuple with a method score(self, arm), not {rule!r}")
-    lowest = 0 if isinstance(rule, UCB1 | RaveUCB | RaveTS) else -math.inf
+    lowest = 0 if isinstance(rule, UCB1 | RaveUCB | RaveTS | QuickRaveTS) else -math.inf
     for name, value in rule._asdict().items():
         if lowest == 0 or isinstance(value, numbers.Real):
             finite(f"{type(rule).__name__}'s constant {name}", value, lowest)

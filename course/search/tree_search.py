@@ -1,24 +1,19 @@
-"""Monte Carlo tree search: select, expand, roll out, back up."""
+"""Monte Carlo tree search, on one tree or on several side by side."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
-from course.compiling import COUNT, STOP, Array, Kernel, borrowed, compiled
 from course.errors import whole
-from course.games.interface import MAX_MOVES, MAX_PLIES, Position
+from course.games.interface import MAX_MOVES, MAX_PLIES, Position, legal
+from course.search.growing import GROW
 from course.search.lookahead import time_limit
 from course.search.monte_carlo import Estimate, mean_results
-from course.search.move_lists import MoveList, list_moves
 from course.search.playouts import (
-    Playouts,
     prepare,
-    roll_out,
-    seed_kernel,
-    share,
 )
-from course.search.pool import ROOT, Index, Pool, arms, best_child
-from course.search.rules import UCB1, Rule, check_rule, reads_amaf
+from course.search.pool import ROOT, Pool, arms, keep_subtree
+from course.search.rules import UCB1, Arm, Rule, check_rule, reads_amaf
 from course.seeds import chosen_seed
 
 NODES = 5_000_000  # 44 bytes each
@@ -26,83 +21,84 @@ MAX_NODES = 100_000_000
 UNLIMITED = 2**62
 
 
-@compiled
-def _expand(pool: Pool, node: Index, position: Any, moves: MoveList, used: int) -> int:
-    """Give `node` its children, if they fit. Returns the number of nodes in use."""
-    count = list_moves(position, moves)
-    if used + count > len(pool.move):
-        return used
-    pool.first[node], pool.children[node] = used, count
-    for i in range(count):
-        pool.move[used + i] = moves.slots[i]
-    return used + count
+class SearchTree:
+    """A tree that can be grown more than once, and can follow the game down."""
+
+    def __init__(self, position: Position, rule: Rule, expand_after: int, max_nodes: int) -> None:
+        check_rule(rule)
+        self.position, self.rule = position, rule
+        self.expand_after = whole("expand_after", expand_after, 1)
+        self.log = prepare(position, reads_amaf(rule))
+        self.pool = Pool.empty(
+            whole("max_nodes", max_nodes, 1 + len(list(position.moves())), MAX_NODES)
+        )
+        self.trail = np.zeros((2, MAX_PLIES + 1), np.int64)
+        self.nodes = 1
+
+    def arms(self, node: int = ROOT) -> dict[int, Arm]:
+        return {int(self.pool.move[child]): arm for child, arm in arms(self.pool, node).items()}
+
+    def _child(self, node: int, move: int) -> int | None:
+        first = int(self.pool.first[node])
+        moves = self.pool.move[first : first + int(self.pool.children[node])].tolist()
+        return first + moves.index(move) if move in moves else None
+
+    def advance(self, moves: Sequence[int]) -> None:
+        """Play some moves, and keep what was learned below them."""
+        node: int | None = ROOT
+        for move in moves:
+            self.position = self.position.play(legal(self.position, move))
+            node = None if node is None else self._child(node, move)
+        if node is None:
+            for column in self.pool:
+                column[: self.nodes] = 0
+        self.nodes = 1 if node is None else keep_subtree(self.pool, self.nodes, node)
+
+    def line(self, move: int) -> tuple[int, ...]:
+        """`move`, and then the most visited replies."""
+        line, node = [move], self._child(ROOT, move)
+        while node and (
+            tried := {move: arm for move, arm in self.arms(node).items() if arm.visits}
+        ):
+            line.append(most_visited(tried))
+            node = self._child(node, line[-1])
+        return tuple(line)
 
 
-@compiled
-def _credit_siblings(pool: Pool, parent: int, player: int, reward: float, log: Any) -> None:
-    """Each child whose move the player made, at this node or later, learns from the game."""
-    for i in range(pool.children[parent]):
-        sibling = np.uint64(pool.first[parent] + i)
-        played = log.has(player, pool.move[sibling])
-        pool.amaf_wins[sibling] += played * reward
-        pool.amaf_visits[sibling] += played
+def most_visited(counts: dict[int, Arm]) -> int:
+    return max(counts, key=lambda move: (counts[move].visits, counts[move].wins))
 
 
-@compiled
-def _back_up(pool: Pool, path: Array, players: Array, depth: int, outcome: float, log: Any) -> None:
-    pool.visits[ROOT] += 1
-    for ply in range(depth - 1, -1, -1):
-        node, player = np.uint64(path[np.uint64(ply + 1)]), players[np.uint64(ply)]
-        reward = share(player, outcome)
-        pool.wins[node] += reward
-        pool.visits[node] += 1
-        if log.wanted:
-            log.add(player, pool.move[node])
-            _credit_siblings(pool, path[ply], player, reward, log)
-
-
-def _grow_tree(
-    control: Array,
-    root: Any,
-    rule: Any,
-    simulations: int,
-    expand_after: int,
-    seed: int,
-    pool: Pool,
-    log: Playouts,
-    trail: Array,
-) -> int:
-    root, pool, log = borrowed(root), borrowed(pool), borrowed(log)
-    path, players = borrowed(trail)[0], borrowed(trail)[1]
-    seed_kernel(seed)
-    used = 1
-    while True:
-        control[COUNT] += 1
-        log = log._replace(simulation=control[COUNT])
-        position, node, depth = root, np.uint64(ROOT), 0
-        while depth < MAX_PLIES:
-            if pool.children[node] == 0:
-                ripe = node == ROOT or pool.visits[node] >= expand_after
-                if ripe and not position.is_over():
-                    used = _expand(pool, node, position, log.moves, used)
-                if pool.children[node] == 0:
-                    break
-                pool.choice[node] = best_child(pool, node, rule)
-            node = np.uint64(pool.choice[node])
-            players[np.uint64(depth)], path[np.uint64(depth + 1)] = position.player, node
-            position = position.play(np.int64(pool.move[node]))
-            depth += 1
-        _back_up(pool, path, players, depth, roll_out(position, log), log)
-        # Only these nodes' counts have changed. Choosing for all of them now lets the processor
-        # overlap the work; on the way down, each choice would have to wait for the last.
-        for ply in range(depth):
-            node = np.uint64(path[ply])
-            pool.choice[node] = best_child(pool, node, rule)
-        if control[COUNT] == simulations or control[STOP]:
-            return used
-
-
-_GROW = Kernel(_grow_tree, "MCTS", "simulations")
+def grow(
+    trees: Sequence[SearchTree], simulations: int, seconds: float | None, seed: int
+) -> Estimate:
+    """Grow each tree of one position on a thread of its own, and add up the counts at the roots."""
+    trees = trees[:simulations]
+    jobs = [
+        (
+            tree.position,
+            tree.rule,
+            len(range(i, simulations, len(trees))),
+            tree.expand_after,
+            (seed + i * 0x9E3779B9) % 2**32,
+            tree.pool,
+            tree.log,
+            tree.trail,
+            tree.nodes,
+        )
+        for i, tree in enumerate(trees)
+    ]
+    done = 0
+    for tree, (nodes, count) in zip(trees, GROW.side_by_side(jobs, seconds), strict=True):
+        tree.nodes, done = nodes, done + count
+        tree.log = tree.log._replace(simulation=tree.log.simulation + count)
+    roots = [tree.arms() for tree in trees]
+    counts = {
+        move: Arm(*map(sum, zip(*(root[move] for root in roots), strict=True))) for move in roots[0]
+    }
+    move, scores = most_visited(counts), mean_results(counts, trees[0].position)
+    nodes = sum(tree.nodes for tree in trees)
+    return Estimate(scores[move], move, trees[0].line(move), done, nodes, counts, scores)
 
 
 def mcts(
@@ -125,22 +121,6 @@ def mcts(
     if simulations is None:
         simulations = 10_000 if seconds is None else UNLIMITED
     simulations = whole("simulations", simulations, 1)
-    seconds = time_limit(seconds)
-    expand_after = whole("expand_after", expand_after, 1)
-    check_rule(rule)
-    log = prepare(position, reads_amaf(rule))
-    max_nodes = whole("max_nodes", max_nodes, 1 + len(list(position.moves())), MAX_NODES)
-    pool = Pool.empty(min(max_nodes, 1 + simulations * MAX_MOVES))
-    trail = np.zeros((2, MAX_PLIES + 1), np.int64)
-    seed = chosen_seed(seed)
-    nodes, done = _GROW(
-        position, rule, simulations, expand_after, seed, pool, log, trail, seconds=seconds
-    )
-
-    line, node = [], ROOT
-    while tried := {child: arm for child, arm in arms(pool, node).items() if arm.visits}:
-        node = max(tried, key=lambda child: (tried[child].visits, tried[child].wins))
-        line.append(int(pool.move[node]))
-    counts = {int(pool.move[child]): arm for child, arm in arms(pool, ROOT).items()}
-    scores = mean_results(counts, position)
-    return Estimate(scores[line[0]], line[0], tuple(line), done, nodes, counts, scores)
+    max_nodes = min(whole("max_nodes", max_nodes, 2, MAX_NODES), 1 + simulations * MAX_MOVES)
+    tree = SearchTree(position, rule, expand_after, max_nodes)
+    return grow([tree], simulations, time_limit(seconds), chosen_seed(seed))

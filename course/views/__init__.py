@@ -9,6 +9,7 @@ from course.views.playing import play
 from course.views.plots import plot_bars, plot_beliefs, plot_grid, plot_lines
 from course.views.replaying import replay
 from course.views.showing import draw_positions_in_cells, show
+from course.views.standings import draw_standings, plot_intervals
 from course.views.stepping import draw_visits, step_through
 from course.views.trees import draw_tree
 
@@ -17,6 +18,7 @@ __all__ = [
     "analyse",
     "board",
     "draw_counts",
+    "draw_standings",
     "draw_tree",
     "draw_visits",
     "explore",
@@ -24,6 +26,7 @@ __all__ = [
     "plot_bars",
     "plot_beliefs",
     "plot_grid",
+    "plot_intervals",
     "plot_lines",
     "replay",
     "show",

@@ -11,7 +11,19 @@ from typing import Any
 from course.games import MAX, MIN, Coins, Connect4, Game2048, Hex, Position, TicTacToe
 from course.games.connect4 import COLUMNS, ROWS
 from course.games.interface import move_name
-from course.views.palette import BLUE, CARD, FAINT, GREY, INK, ORANGE, PALE, PLAYER, RED, YELLOW
+from course.views.palette import (
+    BLUE,
+    CARD,
+    FAINT,
+    GREEN,
+    GREY,
+    INK,
+    ORANGE,
+    PALE,
+    PLAYER,
+    RED,
+    YELLOW,
+)
 from course.views.pictures import Picture, drawing, joined, label, number, tag, verbatim
 
 MOST_COINS = 60
@@ -26,6 +38,7 @@ class Marks:
     notes: Mapping[int, Any]
     last: int | None
     title: str
+    heat: Mapping[int, float]
 
     def button(self, position: Position, move: int, *shapes: str) -> str:
         if move not in self.clickable:
@@ -53,13 +66,17 @@ def board(
     position: Position,
     notes: Mapping[int, Any] | None = None,
     *,
+    heat: Mapping[int, float] | None = None,
     title: str = "",
     last: int | None = None,
     clickable: bool = False,
 ) -> Picture:
-    """Draw a position, with `notes[move]` written on each move and a dot on the `last` one."""
+    """Draw a position, with `notes[move]` written on each move and a dot on the `last` one.
+
+    On a Hex board, `heat` shades cells from the lowest of its values to the highest.
+    """
     moves = position.moves() if clickable and position.player and not position.is_over() else ()
-    return draw_board(position, Marks(frozenset(moves), notes or {}, last, title))
+    return draw_board(position, Marks(frozenset(moves), notes or {}, last, title, heat or {}))
 
 
 def side_name(position: Position, player: int) -> str:
@@ -197,6 +214,7 @@ def _hex_corners(row: int, column: int, corners: Any) -> str:
 @draw_board.register
 def _hex(position: Hex, marks: Marks) -> Picture:
     size, shapes = position.size, []
+    coolest, hottest = min(marks.heat.values(), default=0), max(marks.heat.values(), default=0)
     for i in range(size):
         for row, column, corners, colour in [
             (i, 0, (5, 4, 3), BLUE),
@@ -215,6 +233,16 @@ def _hex(position: Hex, marks: Marks) -> Picture:
         parts = [
             tag("polygon", points=_hex_corners(row, column, range(6)), fill=PALE, stroke=FAINT)
         ]
+        if cell in marks.heat:
+            strength = 0.85 * (marks.heat[cell] - coolest) / (hottest - coolest or 1)
+            parts.append(
+                tag(
+                    "polygon",
+                    points=_hex_corners(row, column, range(6)),
+                    fill=GREEN,
+                    fill_opacity=strength,
+                )
+            )
         if owner := position.owner(cell):
             parts.append(tag("circle", cx=x, cy=y, r=14, fill=PLAYER[owner]))
         if cell == marks.last:

@@ -68,7 +68,10 @@ class Game(Panel):
             if not self.agent:
                 raise CourseError("this game has two players, so play() needs an agent")
             self.refresh()
-            self.tables.append(self.table.ask(partial(self.agent, **settings(self.arguments))))
+            agent = (
+                partial(self.agent, **settings(self.arguments)) if self.arguments else self.agent
+            )
+            self.tables.append(self.table.ask(agent))
 
     def _story(self) -> str:
         """What has happened since your last move."""

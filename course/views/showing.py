@@ -5,10 +5,12 @@ from typing import Any
 
 from IPython.core.getipython import get_ipython
 
+from course.arena import Standings
 from course.errors import CourseError
 from course.games import Tree
 from course.views.boards import board, draw_board
 from course.views.pictures import Picture, joined, paragraph, verbatim
+from course.views.standings import draw_standings
 from course.views.trees import draw_tree
 
 
@@ -22,6 +24,8 @@ def _picture(thing: Any) -> Picture:
         return thing
     if isinstance(thing, str):
         return paragraph(thing)
+    if isinstance(thing, Standings):
+        return draw_standings(thing)
     if isinstance(thing, Tree):
         return draw_tree(thing)
     if hasattr(thing, "moves") and hasattr(thing, "player"):
@@ -42,5 +46,5 @@ def draw_positions_in_cells() -> None:
     """The games know nothing of pictures, so IPython is told how to show them."""
     shell: Any = get_ipython()
     if shell:
-        for game in {Tree, *draw_board.registry} - {object}:
+        for game in {Standings, Tree, *draw_board.registry} - {object}:
             shell.display_formatter.formatters["text/html"].for_type(game, _as_html)

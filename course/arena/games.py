@@ -1,0 +1,132 @@
+"""One game of a match. Whatever an agent does wrong costs it that game, and nothing more."""
+
+import contextlib
+import ctypes
+import dataclasses
+import random
+import threading
+import time
+from concurrent.futures import wait
+from contextvars import copy_context
+from functools import partial
+from typing import Any
+
+from course.arena.table import Agent, Table, random_agent
+from course.compiling.kernels import TICK, start_thread
+from course.errors import CourseError, describe
+from course.games import Position
+from course.games.interface import move_name
+from course.search.playouts import MAX_PLAYOUT
+from course.seeds import luck, seeded
+
+
+@dataclasses.dataclass(frozen=True)
+class Conditions:
+    """All that decides how a match's games go, given each one's number."""
+
+    agents: tuple[Agent, Agent]
+    position: Position
+    pie: bool
+    openings: int | tuple[tuple[int | str, ...], ...]  # so many random moves, or a list of lines
+    limit: float | None  # seconds a move
+    seed: int
+
+
+@dataclasses.dataclass(frozen=True)
+class Game:
+    """Games 2k and 2k + 1 are a pair: the same opening, with the first agent in each seat."""
+
+    number: int
+    points: float  # for the first agent
+    moves: tuple[int | str, ...]  # with the opening, any swap, and chance's outcomes
+    forfeit: str  # why the loser lost, if the game was not played out
+    seconds: tuple[float, float]  # that each agent took
+
+
+def _opened(conditions: Conditions, pair: int) -> Table:
+    table = Table.start(conditions.position, conditions.pie)
+    if isinstance(conditions.openings, tuple):
+        for move in conditions.openings[pair % len(conditions.openings)]:
+            table = table.play(move)
+        return table
+    for _ in range(conditions.openings):
+        following = table.ask(random_agent)
+        if following.position.is_over():
+            break
+        table = following
+    return table
+
+
+def _choice_in_time(table: Table, agent: Agent, limit: float | None) -> Any:
+    if limit is None:
+        return table.choice_of(agent)
+    threads: list[int] = []
+
+    def choose() -> Any:
+        threads.append(threading.get_ident())
+        return table.choice_of(agent)
+
+    choosing, deadline = (
+        start_thread(partial(copy_context().run, choose)),
+        time.perf_counter() + limit,
+    )
+    try:
+        while not choosing.done() and (left := deadline - time.perf_counter()) > 0:
+            wait([choosing], min(left, TICK))
+        if not choosing.done():
+            raise CourseError(f"took more than {limit:g} s over a move")
+        return choosing.result()
+    finally:
+        if threads and not choosing.done():  # an endless loop must not go on taking a core
+            stop = ctypes.pythonapi.PyThreadState_SetAsyncExc
+            stop(ctypes.c_ulong(threads[0]), ctypes.py_object(KeyboardInterrupt))
+            wait([choosing], 5 * TICK)
+
+
+def _fresh(agent: Any, cleanup: contextlib.ExitStack) -> Agent:
+    """An agent with a memory gives a new self for each game, and gets ready off the clock."""
+    if hasattr(agent, "new_game"):
+        agent = agent.new_game()
+        if hasattr(agent, "close"):
+            cleanup.callback(agent.close)
+    if hasattr(agent, "warm_up"):
+        agent.warm_up()
+    return agent
+
+
+def play_game(conditions: Conditions, number: int) -> Game:
+    with seeded(f"{conditions.seed} pair {number // 2}"):
+        table = _opened(conditions, number // 2)
+    seconds, agents, who = [0.0, 0.0], [], 0
+    with seeded(f"{conditions.seed} game {number}"), contextlib.ExitStack() as cleanup:
+        try:
+            for who in (0, 1):
+                agents.append(_fresh(conditions.agents[who], cleanup))
+            while not table.position.is_over() and len(table.history) < MAX_PLAYOUT:
+                random.seed(luck().getrandbits(64))  # for a learner's agent
+                who, started = (table.seat + number) % 2, time.perf_counter()
+                try:
+                    move = _choice_in_time(table, agents[who], conditions.limit)
+                finally:
+                    seconds[who] += time.perf_counter() - started
+                table = table.play(move)
+        except (Exception, SystemExit) as error:
+            points, forfeit = float(who), describe(error)
+        else:
+            if not table.position.is_over():
+                raise CourseError(f"a game went on for more than {MAX_PLAYOUT:,} moves")
+            points, forfeit = table.points(number % 2), ""
+    return Game(
+        number, points, table.history, forfeit, (round(seconds[0], 4), round(seconds[1], 4))
+    )
+
+
+def positions(start: Position, game: Game) -> list[tuple[Position, str]]:
+    """Each position of a game, with the name of the move that led to it."""
+    found = [(start, "")]
+    for move in game.moves:
+        here = found[-1][0]
+        found.append(
+            (here, move) if isinstance(move, str) else (here.play(move), move_name(here, move))
+        )
+    return found

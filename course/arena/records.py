@@ -1,0 +1,141 @@
+"""A match on disk: one JSON object for each finished game. `docs/arena.md` gives the format."""
+
+import dataclasses
+import functools
+import json
+import os
+from pathlib import Path
+from types import FunctionType, MethodType
+from typing import Any
+
+from course import games
+from course.arena.games import Conditions, Game
+from course.compiling import fingerprint, is_record
+from course.compiling.fingerprint import home
+from course.errors import CourseError
+from course.games import Position
+
+FORMAT = 1
+
+
+def identity(thing: Any) -> str:
+    """Text that changes when an agent or a position does. A learner's code is told by a digest."""
+    if isinstance(thing, functools.partial):
+        keywords = (f"{name}={identity(value)}" for name, value in sorted(thing.keywords.items()))
+        return f"{identity(thing.func)}({', '.join([*map(identity, thing.args), *keywords])})"
+    if isinstance(thing, MethodType):
+        return f"{identity(thing.__self__)}.{thing.__name__}"
+    if isinstance(thing, FunctionType):
+        return thing.__name__ + ("" if home(thing) == "course" else f"#{fingerprint(thing).digest}")
+    code = (
+        ""
+        if home(type(thing)) in ("course", "builtins", "numpy")
+        else f"#{fingerprint(type(thing)).digest}"
+    )
+    if dataclasses.is_dataclass(thing):
+        fields = {
+            field.name: getattr(thing, field.name)
+            for field in dataclasses.fields(thing)
+            if field.repr
+        }
+    elif is_record(thing):
+        fields = thing._asdict()
+    elif type(thing).__repr__ is object.__repr__:
+        fields = {name: value for name, value in vars(thing).items() if name[0] != "_"}
+    else:
+        return repr(thing.tolist() if hasattr(thing, "tolist") else thing)
+    listed = ", ".join(f"{name}={identity(value)}" for name, value in fields.items())
+    return f"{type(thing).__name__}{code}({listed})"
+
+
+def settings(conditions: Conditions) -> dict[str, Any]:
+    position: Any = conditions.position
+    ships = getattr(games, type(position).__name__, None) is type(position)
+    written = {
+        "first": identity(conditions.agents[0]),
+        "second": identity(conditions.agents[1]),
+        "game": type(position).__name__ if ships else identity(position),
+        "start": list(position) if ships else None,
+        **{name: getattr(conditions, name) for name in ("pie", "openings", "limit", "seed")},
+    }
+    return json.loads(json.dumps(written, default=lambda array: array.tolist()))
+
+
+@dataclasses.dataclass(frozen=True)
+class Record:
+    settings: dict[str, Any]
+    games: dict[int, Game]
+    whole_bytes: int  # the length of the file, without a last line that was cut short
+
+    def start(self) -> Position | None:
+        """The first position, if the game is one that ships."""
+        fields = self.settings.get("start")
+        if fields is None or self.settings["game"] == "Tree":
+            return None
+        return getattr(games, self.settings["game"])(
+            *(tuple(f) if isinstance(f, list) else f for f in fields)
+        )
+
+
+def read_record(path: Path) -> Record:
+    found: dict[int, Game] = {}
+    agreed: dict[str, Any] = {}
+    data = path.read_bytes()
+    whole_bytes = 0
+    for number, line in enumerate(data.splitlines(keepends=True), start=1):
+        try:
+            if line.strip():
+                row = json.loads(line.decode("utf-8-sig"))
+                if row["format"] != FORMAT:
+                    raise CourseError(
+                        f"{path} has format {row['format']}; this version reads {FORMAT}"
+                    )
+                moves, seconds = tuple(row["moves"]), tuple(row["seconds"])
+                game = Game(int(row["game"]), float(row["points"]), moves, row["forfeit"], seconds)
+                agreed = agreed or row["settings"]
+                if row["settings"] != agreed:
+                    raise CourseError(f"{path}, line {number}: a game from another match")
+                found.setdefault(game.number, game)
+        except CourseError:
+            raise
+        except (ValueError, KeyError, TypeError):
+            start = b'{"format": '
+            if line.endswith(b"\n") or not line.startswith(start[: len(line)]):
+                raise CourseError(f"{path}, line {number}: this is not a game of a match") from None
+            break  # the writer was killed in the middle of it
+        whole_bytes += len(line)
+    return Record(agreed, found, whole_bytes)
+
+
+class Recorder:
+    """Picks up a record where it was left, and adds to it."""
+
+    def __init__(self, path: Path, conditions: Conditions) -> None:
+        self.path, self.settings = path, settings(conditions)
+        record = read_record(path) if path.exists() else Record({}, {}, 0)
+        for name, value in record.settings.items():
+            if self.settings.get(name) != value:
+                raise CourseError(
+                    f"{path} is a match with other settings: its {name} is {value!r:.300}, "
+                    f"not {self.settings.get(name)!r:.300}; record this one in another file"
+                )
+        self.games = record.games
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("a+b") as file:
+            file.truncate(record.whole_bytes)
+            file.seek(max(record.whole_bytes - 1, 0))
+            if file.read(1) not in (b"", b"\n"):
+                file.write(b"\n")
+
+    def add(self, game: Game) -> None:
+        row = {
+            "format": FORMAT,
+            "game": game.number,
+            **dataclasses.asdict(game),
+            "settings": self.settings,
+        }
+        del row["number"]
+        with self.path.open("ab") as file:
+            file.write(json.dumps(row).encode() + b"\n")
+            file.flush()
+            os.fsync(file.fileno())

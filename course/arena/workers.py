@@ -1,0 +1,61 @@
+"""Where games are played: here, on all of this machine's cores, or on a cluster."""
+
+import contextlib
+import time
+from collections.abc import Generator, Iterator
+from concurrent.futures import Executor, as_completed
+
+import loky
+
+from course.arena.games import Conditions, Game, play_game
+from course.errors import CourseError
+
+Job = tuple[Conditions, int]
+
+WORTH_STARTING = 15  # seconds of work left; new processes take several to import and compile
+IDLE = 30  # seconds after which a worker leaves, should its parent have been killed
+
+
+def _on(executor: Executor, jobs: list[Job]) -> Iterator[tuple[Job, Game]]:
+    futures = {executor.submit(play_game, *job): job for job in jobs}
+    try:
+        for future in as_completed(futures):
+            yield futures[future], future.result()
+    finally:
+        for future in futures:
+            future.cancel()
+
+
+@contextlib.contextmanager
+def _processes(count: int) -> Iterator[Executor]:
+    # Unlike the standard library's, these can be sent functions that were typed into a notebook.
+    executor = loky.ProcessPoolExecutor(count, timeout=IDLE, env={"OPENBLAS_NUM_THREADS": "1"})
+    try:
+        yield executor
+    except loky.BrokenProcessPool as error:
+        raise CourseError(f"a worker process died: {str(error).splitlines()[0]}") from None
+    finally:
+        executor.shutdown(kill_workers=True)
+
+
+def play_all(
+    jobs: list[Job], workers: int | Executor | None
+) -> Generator[tuple[Job, Game], None, None]:
+    """Each game as it ends. By default a short match stays here, and a long one spreads out."""
+    if isinstance(workers, Executor):
+        yield from _on(workers, jobs)
+        return
+    count = workers or loky.cpu_count()
+    times: list[float] = []
+    for done, job in enumerate(jobs):
+        # The first game may have waited for the compiler, so it counts only if it was a long one.
+        pace = times[1:] or [seconds for seconds in times if seconds > WORTH_STARTING]
+        is_long = bool(pace) and sum(pace) / len(pace) * (len(jobs) - done) > WORTH_STARTING
+        if count > 1 and (workers or is_long):
+            with _processes(count) as executor:
+                yield from _on(executor, jobs[done:])
+            return
+        started = time.perf_counter()
+        game = play_game(*job)
+        times.append(time.perf_counter() - started)
+        yield job, game

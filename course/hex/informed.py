@@ -1,0 +1,92 @@
+"""Hex as the engine searches it: the same game, with what the engine knows of it attached."""
+
+import random
+from collections.abc import Iterator
+from typing import Any, NamedTuple, Self
+
+from course.games import MAX, MIN, Hex
+from course.games.cellsets import NONE, Cells, each, meet, only
+from course.games.hex import MAX_SIZE
+from course.games.tables import constant
+from course.hex.geometry import STEPS, from_centre
+from course.hex.playouts import bridge_playout
+
+SIZES, CELLS = range(1, MAX_SIZE + 1), range(MAX_SIZE**2)
+CENTRE_FIRST = constant(
+    [sorted(CELLS, key=lambda cell: (cell >= size**2, from_centre(size, cell))) for size in SIZES]
+)
+REMOTENESS = constant([[from_centre(size, cell) / size for cell in CELLS] for size in SIZES], "f8")
+
+# A new move starts with this many imaginary AMAF games, of which it has won a share.
+PRIOR_GAMES = 20
+CENTRAL, REMOTE, BESIDE_LAST, SAVES_BRIDGE = 0.55, 0.35, 0.05, 0.4
+
+
+def colour_at(board: Hex, row: int, column: int) -> int:
+    """Beyond the board lie its edges, which count as stones."""
+    if not 0 <= row < board.size:
+        return MAX
+    return board.owner(row * board.size + column) if 0 <= column < board.size else MIN
+
+
+class Informed(NamedTuple):
+    board: Hex
+    last: int = -1
+    shortlist: Cells = NONE  # if it has any cells, the next move is one of them
+    bridges: bool = True
+    patterns: bool = True
+
+    @property
+    def player(self) -> int:
+        return self.board.player
+
+    def moves(self) -> Iterator[int]:
+        """With `patterns`, those beside the last stone come first, and then the central ones."""
+        size = self.board.size
+        cells = self.board.empty() if self.shortlist == NONE else self.shortlist
+        if self.patterns:
+            for wanted in (True, False):
+                for i in range(size * size):
+                    cell = int(CENTRE_FIRST[size - 1, i])
+                    if meet(cells, only(cell)) and (self.direction(cell) >= 0) == wanted:
+                        yield cell
+        else:
+            for cell in each(cells):
+                yield cell
+
+    def play(self, move: int) -> Self:
+        return self._replace(board=self.board.play(move), last=move, shortlist=NONE)
+
+    def is_over(self) -> bool:
+        return self.board.is_over()
+
+    def result(self) -> int:
+        return self.board.result()
+
+    def direction(self, cell: int) -> int:
+        """Which of the STEPS leads from the last stone to `cell`, or -1."""
+        size = self.board.size
+        if self.last >= 0 and abs(cell - self.last) <= size:
+            step = cell // size - self.last // size, cell % size - self.last % size
+            for i in range(6):
+                if STEPS[i] == step:
+                    return i
+        return -1
+
+    def prior(self, move: int) -> tuple[float, float]:
+        if not self.patterns:
+            return 0.0, 0.0
+        size, i = self.board.size, self.direction(move)
+        share = CENTRAL - (CENTRAL - REMOTE) * REMOTENESS[size - 1, move]
+        if i >= 0:
+            row, column = divmod(self.last, size)
+            a, b = STEPS[(i + 5) % 6], STEPS[(i + 1) % 6]
+            ends = colour_at(self.board, row + a[0], column + a[1])
+            ends += colour_at(self.board, row + b[0], column + b[1])
+            share += SAVES_BRIDGE if ends == 2 * self.player else BESIDE_LAST
+        return share * PRIOR_GAMES, float(PRIOR_GAMES)
+
+    def playout(self, log: Any) -> int:
+        if self.bridges:
+            return bridge_playout(self.board, self.last, 2 * int(random.getrandbits(62)) + 1, log)
+        return self.board.playout(log)

@@ -1,0 +1,30 @@
+"""Decisions that are not searched: the first stone, the swap, and how long to think."""
+
+from course.games import Hex
+from course.games.cellsets import count, each
+
+RESERVE = 0.02  # the share of the clock that is never planned for
+LONGEST = 0.04  # the share that one move may take
+EMERGENCY = 0.02  # seconds a move, once only the reserve is left
+
+
+def is_worth_taking(size: int, cell: int) -> bool:
+    """A first stone is strong on the short diagonal, or away from Red's edges and the sides."""
+    row, column = divmod(cell, size)
+    return row + column == size - 1 or (2 <= row < size - 2 and 1 <= column < size - 1)
+
+
+def wants_swap(position: Hex) -> bool:
+    return any(is_worth_taking(position.size, cell) for cell in each(position.red))
+
+
+def fair_opening(size: int) -> int:
+    """The best stone that we would not take ourselves: c2, where the board has room for it."""
+    return size + 2 if size > 4 else 0
+
+
+def thinking_time(position: Hex, left: float, clock: float) -> float:
+    """A fixed time early on, then a share of what is left, and at the last a token."""
+    moves_to_plan_for = max(count(position.empty()) / 6, 6)
+    share = min((left - RESERVE * clock) / moves_to_plan_for, LONGEST * clock)
+    return max(share, min(EMERGENCY, left / 100), 0.001)

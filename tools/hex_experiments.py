@@ -1,0 +1,67 @@
+"""Remake the stored Hex experiments in `data/hex`. A stopped run goes on where it was.
+
+uv run python tools/hex_experiments.py [constants] [rules] [parts]
+
+Delete a record to play it afresh. Those at equal time depend on the machine, which should be idle.
+"""
+
+import sys
+from dataclasses import replace
+
+from course.arena import match, tournament
+from course.games import Hex
+from course.hex import PARTS, RULES, Engine
+from course.lessons import DATA
+from course.search import UCB1, QuickRaveTS, RaveTS, RaveUCB
+
+FOLDER = DATA / "hex"
+SIMULATIONS, SECONDS = 4000, 0.015
+CONDITIONS = {"seed": 0, "openings": 1}
+
+
+def constants() -> None:
+    """A round robin among some settings of each rule. Thompson sampling has nothing to set."""
+    for name, candidates in [
+        ("ucb", [UCB1(c) for c in (0.05, 0.15, 0.4)]),
+        ("rave-ucb", [RaveUCB(0, 0.02), RaveUCB(0.1, 0.02), RaveUCB(0, 0.1)]),
+        ("rave-ts", [QuickRaveTS(1000, spread) for spread in (0.2, 0.5, 1)]),
+    ]:
+        agents = {"_".join(map(str, rule)): Engine(rule, SIMULATIONS) for rule in candidates}
+        record = FOLDER / f"constants_{name}"
+        print(
+            f"{name}:", tournament(agents, Hex(), 40, record=record, seed=1, openings=1), sep="\n"
+        )
+
+
+def rules() -> None:
+    for name, budget in [("simulations", SIMULATIONS), ("seconds", SECONDS)]:
+        agents = {key: Engine(rule, **{name: budget}) for key, rule in RULES.items()}
+        record = FOLDER / f"rules_equal_{name}"
+        print(
+            f"Equal {name}:", tournament(agents, Hex(), 60, record=record, **CONDITIONS), sep="\n"
+        )
+
+
+def parts() -> None:
+    """Each match scores a changed engine against the whole one."""
+    timed, counted = Engine(seconds=SECONDS), Engine(simulations=1000)
+    exact = RaveTS()
+    trials = {f"no_{part}": (replace(timed, **{part: False}), timed) for part in PARTS}
+    trials["expand_at_once"] = replace(timed, expand_after=1), timed
+    trials["half_the_time"] = replace(timed, seconds=SECONDS / 2), timed
+    trials["exact_beta_equal_time"] = replace(timed, rule=exact), timed
+    # The approximation alone, and then the narrowing of its curve alone.
+    unscaled = replace(counted, rule=QuickRaveTS())
+    trials["exact_beta_against_normal"] = replace(counted, rule=exact), unscaled
+    trials["full_spread"] = unscaled, counted
+    for name, agents in trials.items():
+        # Only a game from the empty board, under the pie rule, has a use for swapping.
+        options = CONDITIONS | ({"pie": True, "openings": 0} if name == "no_swapping" else {})
+        score = match(*agents, Hex(), 160, record=FOLDER / "parts" / f"{name}.jsonl", **options)
+        print(f"{name}: {score}", flush=True)
+
+
+if __name__ == "__main__":
+    for experiment in (constants, rules, parts):
+        if experiment.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            experiment()
