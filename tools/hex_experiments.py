@@ -22,9 +22,9 @@ CONDITIONS = {"seed": 0, "openings": 1}
 def constants() -> None:
     """A round robin among some settings of each rule. Thompson sampling has nothing to set."""
     for name, candidates in [
-        ("ucb", [UCB1(c) for c in (0.05, 0.15, 0.4)]),
-        ("rave-ucb", [RaveUCB(0, 0.02), RaveUCB(0.1, 0.02), RaveUCB(0, 0.1)]),
-        ("rave-ts", [QuickRaveTS(1000, spread) for spread in (0.2, 0.5, 1)]),
+        ("ucb", [UCB1(c) for c in (0.15, 0.4, 0.8)]),
+        ("rave-ucb", [RaveUCB(0, 0.005), RaveUCB(0, 0.02), RaveUCB(0.1, 0.02)]),
+        ("rave-ts", [QuickRaveTS(1000, spread) for spread in (0.07, 0.2, 0.5)]),
     ]:
         agents = {"_".join(map(str, rule)): Engine(rule, SIMULATIONS) for rule in candidates}
         record = FOLDER / f"constants_{name}"
@@ -38,7 +38,7 @@ def rules() -> None:
         agents = {key: Engine(rule, **{name: budget}) for key, rule in RULES.items()}
         record = FOLDER / f"rules_equal_{name}"
         print(
-            f"Equal {name}:", tournament(agents, Hex(), 60, record=record, **CONDITIONS), sep="\n"
+            f"Equal {name}:", tournament(agents, Hex(), 40, record=record, **CONDITIONS), sep="\n"
         )
 
 
@@ -57,7 +57,7 @@ def parts() -> None:
     for name, agents in trials.items():
         # Only a game from the empty board, under the pie rule, has a use for swapping.
         options = CONDITIONS | ({"pie": True, "openings": 0} if name == "no_swapping" else {})
-        score = match(*agents, Hex(), 160, record=FOLDER / "parts" / f"{name}.jsonl", **options)
+        score = match(*agents, Hex(), 120, record=FOLDER / "parts" / f"{name}.jsonl", **options)
         print(f"{name}: {score}", flush=True)
 
 

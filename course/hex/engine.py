@@ -20,9 +20,9 @@ from course.search.tree_search import UNLIMITED, SearchTree, grow
 from course.seeds import chosen_seed
 
 RULES: dict[str, Rule] = {
-    "ucb": UCB1(0.3),
+    "ucb": UCB1(0.4),
     "ts": Thompson(),
-    "rave-ucb": RaveUCB(0.0, 0.02),
+    "rave-ucb": RaveUCB(0, 0.005),
     "rave-ts": QuickRaveTS(1000, 0.2),
 }
 PARTS = ("tactics", "bridges", "patterns", "reuse", "finishing", "swapping")

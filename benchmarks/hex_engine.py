@@ -1,0 +1,97 @@
+"""The Hex engine against its targets.
+
+uv run --group peers python benchmarks/hex_engine.py speed
+uv run --group peers python benchmarks/hex_engine.py solved FILE ...
+uv run --group peers python benchmarks/hex_engine.py openspiel [RECORD]
+uv run --group peers python benchmarks/hex_engine.py clock
+
+A FILE of solved positions is CSV with the columns size, moves and winning_moves.
+"""
+
+import csv
+import statistics
+import sys
+import threading
+import time
+from pathlib import Path
+
+import psutil
+import pyspiel
+from speed import SIMULATIONS, compare, peer_uct
+
+from course.arena import Table, match, random_agent
+from course.games import Hex, after
+from course.hex import Engine
+
+OPENINGS = Path(__file__).with_name("hex_openings.txt").read_text().split()
+SECONDS = 0.5
+
+
+def speed() -> None:
+    def search() -> int:
+        return Engine(simulations=SIMULATIONS, threads=1)(Hex()).simulations
+
+    compare("RAVE-TS with bridges, simulations/s", search, peer_uct("hex(board_size=11)"), 20)
+    rounds = [[Engine(seconds=1, threads=n)(Hex()).simulations for n in (1, 2)] for _ in range(7)]
+    ratios = sorted(two / one for one, two in rounds)
+    print(f"Two threads: {statistics.median(ratios):.2f}x ({ratios[0]:.2f} to {ratios[-1]:.2f})")
+    score = match(Engine(simulations=10_000), random_agent, Hex(), 20, openings=0, seed=0)
+    stones = statistics.mean((len(game.moves) + 1) // 2 for game in score.played)
+    print(f"Against random play: {score}, in {stones:.1f} stones")
+
+
+def solved(*files: str) -> None:
+    Engine().warm_up()
+    for file in files:
+        rows = list(csv.DictReader(Path(file).read_text("utf-8-sig").splitlines()))
+        missed = []
+        for row in rows:
+            position = after(Hex(int(row["size"])), row["moves"])
+            move = position.name(Engine(seconds=1, threads=1, seed=0)(position).move)
+            missed += [(row["size"], row["moves"], move)] * (move not in row["winning_moves"].split())
+        print(f"{Path(file).name}: {len(rows) - len(missed)} of {len(rows)}; missed {missed}")
+
+
+class OpenSpiel:
+    """Its C++ MCTS, with its solver on, under the same clock as ours."""
+
+    def choose(self, table: Table) -> int:
+        game = pyspiel.load_game("hex(board_size=11)")
+        state = game.new_initial_state()
+        for move in table.history:
+            state.apply_action(move)
+        evaluator = pyspiel.RandomRolloutEvaluator(1, len(table.history))
+        bot = pyspiel.MCTSBot(game, evaluator, 1.0, 10**9, 1000, True, len(table.history), False, max_wall_clock_time=SECONDS)
+        return bot.step(state)
+
+
+def openspiel(record: str | None = None) -> None:
+    score = match(Engine(seconds=SECONDS), OpenSpiel(), Hex(), 100, openings=OPENINGS, seed=0, record=record)
+    print(score, [round(sum(game.seconds[side] for game in score.played)) for side in (0, 1)])
+
+
+def clock() -> None:
+    """One whole game between engines with 8 threads each. The peak is that of both together."""
+    peak, over = [0], threading.Event()
+
+    def watch() -> None:
+        while not over.wait(0.05):
+            peak[0] = max(peak[0], psutil.Process().memory_info().rss)
+
+    threading.Thread(target=watch, daemon=True).start()
+    engines, used = (Engine(threads=8), Engine(threads=8)), [0.0, 0.0]
+    engines[0].warm_up()
+    table = Table.start(Hex(), pie=True)
+    while not table.position.is_over():
+        seat, started = table.seat, time.perf_counter()
+        table = table.ask(engines[seat])
+        used[seat] += time.perf_counter() - started
+    over.set()
+    print(f"{len(table.history)} moves; {used[0]:.0f} s and {used[1]:.0f} s; {peak[0] / 1e6:.0f} MB")
+
+
+if __name__ == "__main__":
+    jobs = {job.__name__: job for job in (speed, solved, openspiel, clock)}
+    if not sys.argv[1:] or sys.argv[1] not in jobs:
+        sys.exit(__doc__)
+    jobs[sys.argv[1]](*sys.argv[2:])
