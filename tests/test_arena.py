@@ -134,6 +134,19 @@ def test_a_record_refuses_other_settings_and_is_left_as_it_was(tmp_path):
     assert path.read_bytes() == before and before.count(b"\n") == 4
 
 
+def test_a_record_notices_a_change_in_what_an_agent_uses(tmp_path):
+    def using(helper):
+        return lambda position: helper(position)
+
+    for name, first, other in [
+        ("a", Engine(simulations=20), Engine(simulations=30)),
+        ("b", partial(mcts, simulations=20), partial(mcts, simulations=30)),
+    ]:
+        match(using(first), random_agent, Hex(3), 2, record=tmp_path / name)
+        with pytest.raises(CourseError, match="its first"):
+            match(using(other), random_agent, Hex(3), 4, record=tmp_path / name)
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [("my notes", "line 1"), ('{"a": 1}\n', "line 1"), (json.dumps({"format": 2}), "format 2")],

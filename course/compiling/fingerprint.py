@@ -1,5 +1,6 @@
 """What a class's code reads, and a digest that changes whenever any of it does."""
 
+import dataclasses
 import dis
 import functools
 import hashlib
@@ -117,6 +118,13 @@ class _Reader:
             return [thing.dtype, thing.shape, hashlib.sha256(thing.tobytes()).digest()]
         if isinstance(thing, tuple | list | set | frozenset):
             return [self.describe(type(thing)), *map(self.describe, thing)]
+        if isinstance(thing, functools.partial):
+            self.mutable = True
+            return [self.describe((thing.func, thing.args)), self._describe_all(thing.keywords)]
+        if dataclasses.is_dataclass(thing) and not isinstance(thing, type):
+            self.mutable = True
+            shown = [field.name for field in dataclasses.fields(thing) if field.repr]
+            return [type(thing), self._describe_all(looked_up(vars(thing), tuple(shown)))]
         if isinstance(thing, property):
             return ["property", self.describe(thing.fget)]
         if isinstance(thing, staticmethod):

@@ -29,7 +29,7 @@ PARTS = ("tactics", "bridges", "patterns", "reuse", "finishing", "swapping")
 
 MAX_THREADS = 64
 NODES = 32_000_000  # over all threads, at 44 bytes each
-NODES_A_THREAD = 8_000_000
+NODES_A_THREAD = 16_000_000
 DECIDED = 0.8  # a value beyond which most playouts agree, whatever is played
 TOLERANCE = 0.04  # of value, that may be given up to finish sooner
 FIRST_LOOK = 0.85  # the share of a move's budget that is spent before asking if the game is decided

@@ -1,5 +1,6 @@
 """Evaluations: guesses at what an unfinished position is worth to Max."""
 
+import dataclasses
 import functools
 import math
 from collections.abc import Callable, Iterable
@@ -46,6 +47,7 @@ def _subclass(base: type, name: str, function: Any) -> type:
     return type("Evaluation", (base,), {name: staticmethod(function)})
 
 
+@dataclasses.dataclass(eq=False)
 class Linear:
     """tanh of the sum of the weights of a position's features.
 
@@ -53,14 +55,17 @@ class Linear:
     new compilation.
     """
 
-    def __init__(self, features: Features, weights: Any) -> None:
-        self.features, self.weights = features, np.array(weights, np.float64)
+    features: Features
+    weights: Any
+
+    def __post_init__(self) -> None:
+        self.weights = np.array(self.weights, np.float64)
         if self.weights.ndim != 1 or not np.isfinite(self.weights).all():
             raise CourseError("the weights must be a flat list of finite numbers")
-        self._carrier = _carrying(_Weights, "features", features)
+        self.record()  # refuses features that are no plain function
 
     def record(self) -> Any:
-        return self._carrier(self.weights)
+        return _carrying(_Weights, "features", self.features)(self.weights)
 
     def __call__(self, position: Any) -> float:
         return self.record().estimate(position)
