@@ -48,7 +48,9 @@ def solved(*files: str) -> None:
         for row in rows:
             position = after(Hex(int(row["size"])), row["moves"])
             move = position.name(Engine(seconds=1, threads=1, seed=0)(position).move)
-            missed += [(row["size"], row["moves"], move)] * (move not in row["winning_moves"].split())
+            missed += [(row["size"], row["moves"], move)] * (
+                move not in row["winning_moves"].split()
+            )
         print(f"{Path(file).name}: {len(rows) - len(missed)} of {len(rows)}; missed {missed}")
 
 
@@ -61,12 +63,24 @@ class OpenSpiel:
         for move in table.history:
             state.apply_action(move)
         evaluator = pyspiel.RandomRolloutEvaluator(1, len(table.history))
-        bot = pyspiel.MCTSBot(game, evaluator, 1.0, 10**9, 1000, True, len(table.history), False, max_wall_clock_time=SECONDS)
+        bot = pyspiel.MCTSBot(
+            game,
+            evaluator,
+            1.0,
+            10**9,
+            1000,
+            True,
+            len(table.history),
+            False,
+            max_wall_clock_time=SECONDS,
+        )
         return bot.step(state)
 
 
 def openspiel(record: str | None = None) -> None:
-    score = match(Engine(seconds=SECONDS), OpenSpiel(), Hex(), 100, openings=OPENINGS, seed=0, record=record)
+    score = match(
+        Engine(seconds=SECONDS), OpenSpiel(), Hex(), 100, openings=OPENINGS, seed=0, record=record
+    )
     print(score, [round(sum(game.seconds[side] for game in score.played)) for side in (0, 1)])
 
 
@@ -87,7 +101,9 @@ def clock() -> None:
         table = table.ask(engines[seat])
         used[seat] += time.perf_counter() - started
     over.set()
-    print(f"{len(table.history)} moves; {used[0]:.0f} s and {used[1]:.0f} s; {peak[0] / 1e6:.0f} MB")
+    print(
+        f"{len(table.history)} moves; {used[0]:.0f} s and {used[1]:.0f} s; {peak[0] / 1e6:.0f} MB"
+    )
 
 
 if __name__ == "__main__":
