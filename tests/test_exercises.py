@@ -46,7 +46,7 @@ def varied(exercise, old, new):
         ("8.1", {"value": 4, "move": 0}, "Weight"),
         ("9.2", {"looked at": 3, "bound": 3.75}, "unseen outcome"),
         ("10.1", {"low": 0.66, "high": 0.87}, "four extra games"),
-        ("16.1", {"b2": (2, 4), "c1": (2, 3)}, "For b2"),
+        ("16.1", {"b2": (2, 4), "a1": (0, 2)}, "For b2"),
         ("17.2", {"move": "c3", "share": 0.52}, "most visits"),
         ("17.3", lambda position: min(position.moves()), "needs 70%"),
         ("17.3", lambda position: 0, "forfeited"),

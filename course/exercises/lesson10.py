@@ -9,14 +9,14 @@ from course.views.pictures import number
 
 
 def exercise_1(answer: Any) -> str:
-    ends = pair_interval([1] * 46 + [0] * 14)
+    ends = pair_interval([1] * 10 + [0] * 2)
     for name, found, end in zip(("low", "high"), named(answer, "low", "high"), ends, strict=True):
-        if not close(found, end, 0.0065):
+        if not close(found, end, 0.0051):
             raise Wrong(
                 f"The {name} end is not {found!r}. Give a share from 0 to 1, and count the four "
                 "extra games in the mean and under the square root."
             )
-    return "Clear of 50%, but anywhere from about 100 to about 310 Elo."
+    return "Ten wins in twelve is only just enough to show that the player is the better one."
 
 
 def exercise_2(answer: Any) -> str:
@@ -28,8 +28,9 @@ def exercise_2(answer: Any) -> str:
 
             found = call(answer, "first", "second", list(range(count)), play_game)
             if not close(found, expected := sum(map(sum, points)) / (2 * count)):
+                gets = " and ".join(map(str, sum(points, ())))
                 raise Wrong(
-                    f"When the first player's points, as (Red, Yellow), are {list(points)}, its "
+                    f"If the first player gets {gets} points, its "
                     f"share is {number(expected)}, but you returned {number(found)}."
                 )
     return "The faulty version measured the advantage of being Red, whoever played."
@@ -41,4 +42,4 @@ def exercise_3(answer: Any) -> str:
         if not close(found, expected_share(lead)):
             share = number(expected_share(lead))
             raise Wrong(f"A lead of {lead} is a share of {share}, but you gave {found!r}.")
-    return "Near 50%, each point of score is about 7 Elo."
+    return "Near 50%, each percentage point is about 7 Elo."

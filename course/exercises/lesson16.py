@@ -32,8 +32,9 @@ def _random_game(size: int) -> list[tuple[Hex, int]]:
 
 
 def exercise_1(answer: Any) -> str:
-    for cell, found in zip(("b2", "c1"), named(answer, "b2", "c1"), strict=True):
-        if not isinstance(found, tuple | list) or tuple(found) != (2, 3):
+    counts = {"b2": (2, 3), "a1": (0, 2)}
+    for cell, found in zip(counts, named(answer, *counts), strict=True):
+        if not isinstance(found, tuple | list) or tuple(found) != counts[cell]:
             raise Wrong(
                 f"For {cell}, (wins, visits) is not {found!r}. Count the rollouts in which Red "
                 "played there at any time, and how many of those he won."
@@ -50,6 +51,8 @@ def exercise_2(answer: Any) -> str:
             path[-1].children = {m: Node(position.play(m)) for m in position.moves()}
             path.append(path[-1].children[move])
         call(answer, list(path), list(played), result)
+        if any(node.visits or node.wins for node in path):
+            raise Wrong("Change only the AMAF counts; the direct ones are someone else's job.")
         for ply, parent in enumerate(path[:-1]):
             player = parent.position.player
             for move, child in parent.children.items():
@@ -79,6 +82,6 @@ def exercise_3(answer: Any) -> str:
             found = call(answer, position, last, case=picture)
             if not hasattr(found, "__iter__") or sorted(found := list(found)) != sorted(expected):
                 raise Wrong(
-                    f"After the marked stone, it is {sorted(expected)}, not {found}.", picture
+                    f"The saving moves are {sorted(expected)}, but you gave {found}.", picture
                 )
     return "The next lesson's engine does this at every move of every rollout."

@@ -30,9 +30,7 @@ def exercise_2(answer: Any) -> str:
     if str(move).strip().lower() != "d2":
         raise Wrong(f"It is not {move}. It takes the move with the most visits over all threads.")
     if not close(share, 90 / 150, 0.005):
-        raise Wrong(
-            f"The move is right, but {share!r} is not its total wins over its total visits."
-        )
+        raise Wrong(f"The move is right, but {share!r} is not its share, from 0 to 1.")
     return (
         "Two threads of three preferred c3, and b4 has the best mean, but d2 has the most visits."
     )
