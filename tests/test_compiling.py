@@ -53,10 +53,10 @@ def test_the_cache_follows_a_games_file_and_stays_bounded(tmp_path):
         )
         return answers.split(), len(list((tmp_path / "c").rglob("*.nbc")))
 
-    assert run(7) == (["-1", "7"], 1)
+    assert run(7) == (["-1.0", "7.0"], 1)
     coins = tmp_path / "course" / "games" / "coins.py"
     coins.write_text(coins.read_text().replace("min(self.coins, 3)", "min(self.coins, 4)"))
-    assert run(8) == (["1", "8"], 1)
+    assert run(8) == (["1.0", "8.0"], 1)
 
 
 def test_searches_free_all_that_they_allocate():

@@ -128,7 +128,7 @@ def test_slips_in_a_solution(exercise, old, new):
         ("4.2", "== value]", "== value][::-1]"),
         ("5.2", "b <= a", "b < a"),
         ("5.3", "b <= a", "b < a"),
-        ("7.3", "alpha < best < beta", "alpha < best < beta or best == 1"),
+        ("7.3", "alpha < best < beta", "alpha < best < beta or alpha < best == 1"),
         ("14.2", "max(node.children,", "max(reversed(node.children),"),
     ],
 )

@@ -76,6 +76,9 @@ class GtpEngine:
                 with contextlib.suppress(psutil.NoSuchProcess):
                     process.kill()
             self._process.wait()
+            deadline = time.monotonic() + self.patience
+            while any(map(_is_alive, self._family)) and time.monotonic() < deadline:
+                time.sleep(0.005)  # a killed process takes a moment to go
             with contextlib.suppress(OSError):
                 self._process.stdin.close()
 
@@ -126,6 +129,13 @@ class GtpEngine:
             return SWAP
         self._stones[legal(position, move)] = position.player
         return move
+
+
+def _is_alive(process: Any) -> bool:
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 def _colour(player: int) -> str:
