@@ -11,9 +11,12 @@ from numba.extending import intrinsic, overload
 from course.compiling.records import Record
 
 
-def _hints(module: ir.Module, args: Any) -> Any:
+SHORT = 16  # in a longer loop, masks cost more than the few odd steps at its end
+
+
+def _hints(module: ir.Module, args: Any, masked: bool) -> Any:
     wanted = {
-        "vectorize.predicate.enable": cgutils.true_bit,
+        "vectorize.predicate.enable": cgutils.bool_t(masked),
         "interleave.count": cgutils.int32_t(1),
     }
     # Given a width, LLVM complains on stderr if it fails, as it does on checks and random draws.
@@ -29,7 +32,7 @@ def _hints(module: ir.Module, args: Any) -> Any:
 
 @intrinsic
 def largest(typing_context: Any, count: Any, key: Any, args: Any) -> Any:
-    """`max(key(i, *args) for i in range(count))` for integer keys, with spare lanes masked off.
+    """`max(key(i, *args) for i in range(count))` for integer keys, in vector lanes.
 
     Left alone, LLVM takes the few steps that do not fill a vector one by one, and without AVX-512
     it takes all of them so.
@@ -39,12 +42,18 @@ def largest(typing_context: Any, count: Any, key: Any, args: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         step = context.get_function(key, call)
         best = cgutils.alloca_once_value(builder, context.get_constant(types.int64, -(2**63)))
-        with cgutils.for_range(builder, values[0]) as loop:
-            new = step(builder, [loop.index, *cgutils.unpack_tuple(builder, values[2])])
-            old = builder.load(best)
-            builder.store(builder.select(builder.icmp_signed(">", new, old), new, old), best)
-            last = builder.block
-        last.terminator.set_metadata("llvm.loop", _hints(builder.module, args))
+        is_short = builder.icmp_signed("<", values[0], values[0].type(SHORT))
+        with builder.if_else(is_short) as branches:
+            for branch, masked in zip(branches, (True, False), strict=True):
+                with branch:
+                    with cgutils.for_range(builder, values[0]) as loop:
+                        new = step(builder, [loop.index, *cgutils.unpack_tuple(builder, values[2])])
+                        old = builder.load(best)
+                        builder.store(
+                            builder.select(builder.icmp_signed(">", new, old), new, old), best
+                        )
+                        last = builder.block
+                    last.terminator.set_metadata("llvm.loop", _hints(builder.module, args, masked))
         return builder.load(best)
 
     return types.int64(types.int64, key, args), generate

@@ -16,8 +16,6 @@ from course.search.playouts import (
 )
 from course.search.pool import ROOT, Index, Pool, best_child
 
-ZERO_OR_ONE = np.array([0.0, 1.0])  # as a product, a bool becomes a branch that cannot be predicted
-
 
 def _head_start(position: Any, pool: Pool, child: int) -> None:
     pool.amaf_wins[child], pool.amaf_visits[child] = position.prior(np.int64(pool.move[child]))
@@ -45,8 +43,12 @@ def _expand(pool: Pool, node: Index, position: Any, moves: MoveList, used: int) 
 def _credit_siblings(pool: Pool, parent: int, player: int, reward: float, log: Any) -> None:
     """Each child whose move the player made, at this node or later, learns from the game."""
     first = np.uint64(pool.first[parent])
-    for sibling in range(first, first + np.uint64(pool.children[parent])):
-        played = ZERO_OR_ONE[np.uint8(log.has(player, pool.move[sibling]))]
+    count = np.uint64(pool.children[parent])
+    # Looking up is kept apart from adding, which then has no branch and goes in vector lanes.
+    for i in range(count):
+        log.scratch[i] = log.has(player, pool.move[first + i])
+    for i in range(count):
+        sibling, played = first + i, log.scratch[i]
         pool.amaf_wins[sibling] += played * reward
         pool.amaf_visits[sibling] += played
 
