@@ -10,7 +10,6 @@ from numba.extending import intrinsic, overload
 
 from course.compiling.records import Record
 
-
 SHORT = 16  # in a longer loop, masks cost more than the few odd steps at its end
 
 
