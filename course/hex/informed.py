@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple, Self
 
 from course.games import MAX, MIN, Hex
-from course.games.cellsets import NONE, Cells, each, meet, only
+from course.games.cellsets import NONE, Cells, both, cell_set, count, each, meet, only, without
 from course.games.hex import MAX_SIZE
 from course.games.tables import constant
-from course.hex.geometry import STEPS, from_centre
+from course.hex.geometry import STEPS, from_centre, neighbours
 from course.hex.playouts import bridge_playout
 
 SIZES, CELLS = range(1, MAX_SIZE + 1), range(MAX_SIZE**2)
@@ -16,6 +16,8 @@ CENTRE_FIRST = constant(
     [sorted(CELLS, key=lambda cell: (cell >= size**2, from_centre(size, cell))) for size in SIZES]
 )
 REMOTENESS = constant([[from_centre(size, cell) / size for cell in CELLS] for size in SIZES], "f8")
+# The extra entry is that of cell -1: no stone has been played, so nothing is beside it.
+AROUND = constant([[*(cell_set(neighbours(size, c)) for c in CELLS), NONE] for size in SIZES])
 
 # A new move starts with this many imaginary AMAF games, of which it has won a share.
 PRIOR_GAMES = 20
@@ -45,10 +47,12 @@ class Informed(NamedTuple):
         size = self.board.size
         cells = self.board.empty() if self.shortlist == NONE else self.shortlist
         if self.patterns:
-            for wanted in (True, False):
-                for i in range(size * size):
-                    cell = int(CENTRE_FIRST[size - 1, i])
-                    if meet(cells, only(cell)) and (self.direction(cell) >= 0) == wanted:
+            for part in (both(cells, self.beside_last()), without(cells, self.beside_last())):
+                left, i = count(part), 0
+                while left:
+                    cell, i = int(CENTRE_FIRST[size - 1, i]), i + 1
+                    if meet(part, only(cell)):
+                        left -= 1
                         yield cell
         else:
             for cell in each(cells):
@@ -63,10 +67,14 @@ class Informed(NamedTuple):
     def result(self) -> int:
         return self.board.result()
 
+    def beside_last(self) -> Cells:
+        size = self.board.size
+        return int(AROUND[size - 1, self.last, 0]), int(AROUND[size - 1, self.last, 1])
+
     def direction(self, cell: int) -> int:
         """Which of the STEPS leads from the last stone to `cell`, or -1."""
         size = self.board.size
-        if self.last >= 0 and abs(cell - self.last) <= size:
+        if meet(self.beside_last(), only(cell)):
             step = cell // size - self.last // size, cell % size - self.last % size
             for i in range(6):
                 if STEPS[i] == step:
