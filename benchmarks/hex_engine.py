@@ -3,12 +3,13 @@
 uv run --group peers python benchmarks/hex_engine.py speed
 uv run --group peers python benchmarks/hex_engine.py solved FILE ...
 uv run --group peers python benchmarks/hex_engine.py openspiel [RECORD]
-uv run --group peers python benchmarks/hex_engine.py clock
+uv run --group peers python benchmarks/hex_engine.py clock [busy]
 
 A FILE of solved positions is CSV with the columns size, moves and winning_moves.
 """
 
 import csv
+import multiprocessing
 import statistics
 import sys
 import threading
@@ -84,8 +85,15 @@ def openspiel(record: str | None = None) -> None:
     print(score, [round(sum(game.seconds[side] for game in score.played)) for side in (0, 1)])
 
 
-def clock() -> None:
-    """One whole game between engines with 8 threads each. The peak is that of both together."""
+def _spin() -> None:
+    while True:
+        pass
+
+
+def clock(busy: str = "") -> None:
+    """One whole game with 8 threads, against an engine that is quick and needs little memory."""
+    for _ in range(psutil.cpu_count() if busy else 0):
+        multiprocessing.Process(target=_spin, daemon=True).start()
     peak, over = [0], threading.Event()
 
     def watch() -> None:
@@ -93,7 +101,7 @@ def clock() -> None:
             peak[0] = max(peak[0], psutil.Process().memory_info().rss)
 
     threading.Thread(target=watch, daemon=True).start()
-    engines, used = (Engine(threads=8), Engine(threads=8)), [0.0, 0.0]
+    engines, used = (Engine(threads=8), Engine(simulations=SIMULATIONS, threads=1)), [0.0, 0.0]
     engines[0].warm_up()
     table = Table.start(Hex(), pie=True)
     while not table.position.is_over():
@@ -101,9 +109,8 @@ def clock() -> None:
         table = table.ask(engines[seat])
         used[seat] += time.perf_counter() - started
     over.set()
-    print(
-        f"{len(table.history)} moves; {used[0]:.0f} s and {used[1]:.0f} s; {peak[0] / 1e6:.0f} MB"
-    )
+    print(f"{len(table.history)} moves, {table.points(0)} points, {used[0]:.0f} s of 300")
+    print(f"Peak memory, with the opponent's: {peak[0] / 1e6:.0f} MB")
 
 
 if __name__ == "__main__":

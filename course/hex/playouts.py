@@ -10,7 +10,7 @@ import numpy as np
 
 from course.compiling import product
 from course.games import MAX, MIN, Hex
-from course.games.cellsets import NONE, each, either, meet, only
+from course.games.cellsets import BITS, NONE, each, either, meet, only
 from course.games.hex import BOTTOM, TOP, flood, region
 from course.games.tables import constant
 from course.hex.geometry import STEPS
@@ -48,8 +48,11 @@ SPOT = constant(
 )
 
 
-def _cell(size: int, spot: int) -> int:
-    return ((spot >> 4) - 1) * size + (spot & 15) - 1
+CELL = constant(
+    [[(spot // 16 - 1) * size + spot % 16 - 1 & 127 for spot in range(256)] for size in range(12)],
+    "u1",
+)
+ALONE = constant([only(cell) if cell < 2 * BITS else NONE for cell in range(128)])
 
 
 def _surroundings(rows: Any, spot: int) -> int:
@@ -98,12 +101,12 @@ def bridge_playout(board: Hex, last: int, dice: int, log: Any) -> int:
         step = REPLIES[dice >> 30 & 1, _surroundings(scratch, spot)]
     red = NONE
     for i in range(empty - 1 - (board.player == MIN), -1, -2):
-        cell = _cell(size, scratch[SPOTS + (i & 127)])
-        red = either(red, only(cell))
+        cell = CELL[size, scratch[SPOTS + (i & 127)] & 255]
+        red = either(red, (int(ALONE[cell, 0]), int(ALONE[cell, 1])))
         if log.wanted:
             log.add(MAX, cell)
     if log.wanted:
         for i in range(empty - 1 - (board.player == MAX), -1, -2):
-            log.add(MIN, _cell(size, scratch[SPOTS + (i & 127)]))
+            log.add(MIN, CELL[size, scratch[SPOTS + (i & 127)] & 255])
     from_top = flood(size, region(size, TOP), either(board.red, red))
     return MAX if meet(from_top, region(size, BOTTOM)) else MIN
