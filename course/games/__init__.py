@@ -5,8 +5,10 @@ from course.games.coins import Coins, MisereCoins
 from course.games.connect4 import Connect4
 from course.games.dice import Dice, Pig
 from course.games.game2048 import Game2048
+from course.games.gardner import Gardner
 from course.games.hex import Hex
 from course.games.interface import CHANCE, MAX, MIN, Position, after
+from course.games.poker import Kuhn, Leduc
 from course.games.tictactoe import TicTacToe
 from course.games.tree import Tree, chance
 from course.games.tree_making import game_tree, random_tree
@@ -20,7 +22,10 @@ __all__ = [
     "Connect4",
     "Dice",
     "Game2048",
+    "Gardner",
     "Hex",
+    "Kuhn",
+    "Leduc",
     "MisereCoins",
     "Pig",
     "Position",

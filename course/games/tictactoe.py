@@ -72,3 +72,14 @@ class TicTacToe(NamedTuple):
         if has_line(self.crosses if self.player == MAX else self.noughts):
             raise CourseError(f"{self} cannot arise: play went on after a win")
         return self
+
+
+TABLE_SIZE = 3**9
+
+
+def features(position: TicTacToe) -> Iterator[int]:
+    """One feature for each board, which makes a table: the board as a number in base 3."""
+    number = 0
+    for cell in range(1, 10):
+        number = 3 * number + position.owner(cell) % 3
+    yield number

@@ -101,3 +101,8 @@ class chance(list[Any]):
     def __repr__(self) -> str:
         odds = f", odds={self.odds}" if len(set(self.odds)) > 1 else ""
         return f"chance({', '.join(map(repr, self))}{odds})"
+
+
+def features(position: Tree) -> Iterator[int]:
+    """One feature for each node, which makes a table."""
+    yield position.node

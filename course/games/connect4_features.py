@@ -1,0 +1,49 @@
+"""Binary features of Connect Four that suit a learner better than `connect4.features` do.
+
+They say whose turn it is, let a line and its mirror image share weights, and describe three in a
+line by its gap: whether that can be played now, or else which row it is in.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from course.games.connect4 import BOTTOM, COLUMNS, LINE_MASKS, LINES, ROWS, STRIDE, Connect4
+from course.games.interface import MAX, MIN
+from course.games.tables import constant
+
+_SHAPES = [min(sorted(line), sorted((COLUMNS + 1 - c, r) for c, r in line)) for line in LINES]
+_DISTINCT = sorted(set(map(tuple, _SHAPES)))
+SHAPE = constant([_DISTINCT.index(tuple(shape)) for shape in _SHAPES])
+
+# Where each group of features starts. The first two features are the turn.
+PLAYABLE = 2  # [owner, player to move]
+WAITING = PLAYABLE + 4  # [owner, row]
+PARTIAL = WAITING + 2 * ROWS  # [shape, owner, one disc or two]
+SIZE = PARTIAL + 4 * len(_DISTINCT)
+
+
+def features(position: Connect4) -> Iterator[int]:
+    """One for the turn, and one for each line that holds discs of a single colour."""
+    turn = int(position.player == MIN)
+    yield turn
+    red = position.discs ^ position.last if position.player == MAX else position.last
+    yellow, playable = position.discs ^ red, position.discs + BOTTOM
+    for line in range(len(LINE_MASKS)):
+        mask = int(LINE_MASKS[line])
+        reds, yellows = (red & mask).bit_count(), (yellow & mask).bit_count()
+        if reds * yellows == 0 and 0 < reds + yellows < 4:
+            owner, gaps = int(yellows > 0), mask & ~position.discs
+            if reds + yellows < 3:
+                yield PARTIAL + 4 * int(SHAPE[line]) + 2 * owner + reds + yellows - 1
+            elif gaps & playable:
+                yield PLAYABLE + 2 * owner + turn
+            else:
+                yield WAITING + ROWS * owner + (gaps - 1).bit_count() % STRIDE
+
+
+def threat_values(weights: Any) -> dict[str, list[float]]:
+    """What a three is worth to its owner, by the row of a gap that cannot be played yet: 2 to 6."""
+    red, yellow = np.reshape(weights[WAITING:PARTIAL], (2, ROWS))[:, 1:]
+    return {"Red": red.tolist(), "Yellow": (-yellow).tolist()}
