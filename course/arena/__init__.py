@@ -3,7 +3,14 @@
 from course.arena.matches import match
 from course.arena.outside import GtpEngine
 from course.arena.scores import Score, load
-from course.arena.statistics import Sequential, elo, expected_share, pair_interval, wilson
+from course.arena.statistics import (
+    Sequential,
+    elo,
+    expected_share,
+    mean_interval,
+    pair_interval,
+    wilson,
+)
 from course.arena.table import Agent, Table, random_agent
 from course.arena.tournaments import Standings, load_tournament, tournament
 from course.games.interface import SWAP
@@ -21,6 +28,7 @@ __all__ = [
     "load",
     "load_tournament",
     "match",
+    "mean_interval",
     "pair_interval",
     "random_agent",
     "tournament",

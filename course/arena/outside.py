@@ -17,6 +17,7 @@ from course.arena.table import Table
 from course.errors import CourseError, finite
 from course.games import MAX, Hex
 from course.games.interface import SWAP, legal
+from course.processes import Family
 
 LONGEST_LINE = 2**16
 
@@ -52,7 +53,7 @@ class GtpEngine:
             self._words, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
         )
         self._lines: queue.Queue[bytes] = queue.Queue()
-        self._family: set[Any] = {self._process}
+        self._family = Family(self._process)
         self._stones: dict[int, int] | None = None
         threading.Thread(target=self._listen, daemon=True).start()
         for command in ("name", *self.setup):
@@ -64,21 +65,9 @@ class GtpEngine:
                 self._lines.put(line)
         self._lines.put(b"")
 
-    def _note_family(self) -> None:
-        """Children are noted early, since they cannot be found once their parent has died."""
-        with contextlib.suppress(psutil.NoSuchProcess):
-            self._family.update(self._process.children(recursive=True))
-
     def close(self) -> None:
         if self._process:
-            self._note_family()
-            for process in self._family:
-                with contextlib.suppress(psutil.NoSuchProcess):
-                    process.kill()
-            self._process.wait()
-            deadline = time.monotonic() + self.patience
-            while any(map(_is_alive, self._family)) and time.monotonic() < deadline:
-                time.sleep(0.005)  # a killed process takes a moment to go
+            self._family.kill()
             with contextlib.suppress(OSError):
                 self._process.stdin.close()
 
@@ -99,7 +88,7 @@ class GtpEngine:
                 break
             response = response or text
         if command == "name":
-            self._note_family()
+            self._family.note_children()
         if not (response.startswith("=") or may_fail):
             raise CourseError(f"the engine answered {command!r} with {response[:200]!r}")
         return response[1:].strip().lower()
@@ -129,13 +118,6 @@ class GtpEngine:
             return SWAP
         self._stones[legal(position, move)] = position.player
         return move
-
-
-def _is_alive(process: Any) -> bool:
-    try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
 
 
 def _colour(player: int) -> str:

@@ -72,9 +72,11 @@ class Record:
         fields = self.settings.get("start")
         if fields is None or self.settings["game"] == "Tree":
             return None
-        return getattr(games, self.settings["game"])(
-            *(tuple(f) if isinstance(f, list) else f for f in fields)
-        )
+        return getattr(games, self.settings["game"])(*_as_tuples(fields))
+
+
+def _as_tuples(field: Any) -> Any:
+    return tuple(map(_as_tuples, field)) if isinstance(field, list) else field
 
 
 def read_record(path: Path) -> Record:

@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Sequence
-from statistics import NormalDist
+from statistics import NormalDist, fmean, stdev
 from typing import NamedTuple
+
+from scipy.special import stdtrit
 
 from course.errors import CourseError, finite
 
@@ -32,6 +34,12 @@ def pair_interval(pairs: Sequence[float]) -> tuple[float, float]:
     count, mean, variance = _padded(pairs)
     spread = Z * math.sqrt(variance / count)
     return max(mean - spread, 0.0), min(mean + spread, 1.0)
+
+
+def mean_interval(samples: Sequence[float]) -> tuple[float, float]:
+    """Student's 95% interval for the mean of a few independent runs."""
+    spread = stdtrit(len(samples) - 1, 0.975) * stdev(samples) / math.sqrt(len(samples))
+    return fmean(samples) - spread, fmean(samples) + spread
 
 
 def elo(share: float) -> float:

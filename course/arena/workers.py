@@ -27,7 +27,7 @@ def _on(executor: Executor, jobs: list[Job]) -> Iterator[tuple[Job, Game]]:
 
 
 @contextlib.contextmanager
-def _processes(count: int) -> Iterator[Executor]:
+def processes(count: int | None = None) -> Iterator[Executor]:
     # Unlike the standard library's, these can be sent functions that were typed into a notebook.
     executor = loky.ProcessPoolExecutor(count, timeout=IDLE, env={"OPENBLAS_NUM_THREADS": "1"})
     try:
@@ -52,7 +52,7 @@ def play_all(
         pace = times[1:] or [seconds for seconds in times if seconds > WORTH_STARTING]
         is_long = bool(pace) and sum(pace) / len(pace) * (len(jobs) - done) > WORTH_STARTING
         if count > 1 and (workers or is_long):
-            with _processes(count) as executor:
+            with processes(count) as executor:
                 yield from _on(executor, jobs[done:])
             return
         started = time.perf_counter()

@@ -29,7 +29,11 @@ def _sum(items: Iterable[Any], start: Any = 0) -> Any:
     return start
 
 
-BUILTINS = {"any": _any, "all": _all, "sum": _sum}
+def _reversed(items: Iterable[Any]) -> list[Any]:
+    return list(items)[::-1]
+
+
+BUILTINS = {"any": _any, "all": _all, "sum": _sum, "reversed": _reversed}
 
 
 def tuple_or_list(items: Iterable[Any]) -> Any:

@@ -2,7 +2,7 @@
 
 from course.search.bandits import play_bandit
 from course.search.connect4_solver import Solution, Solver
-from course.search.evaluation import Linear
+from course.search.evaluation import Linear, Tabular
 from course.search.expectimax import expectimax
 from course.search.lookahead import Search
 from course.search.minimax import alphabeta, minimax
@@ -23,6 +23,7 @@ __all__ = [
     "Search",
     "Solution",
     "Solver",
+    "Tabular",
     "Thompson",
     "Values",
     "alphabeta",

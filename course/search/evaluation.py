@@ -27,12 +27,34 @@ class _Weights(NamedTuple):
     weights: Array
 
     def estimate(self, position: Any) -> float:
+        return self.squashed(self.total(position))
+
+    def total(self, position: Any) -> float:
         total = 0.0
         for feature in self.features(position):  # type: ignore[attr-defined]
             if not 0 <= feature < len(self.weights):
                 raise CourseError(NO_WEIGHT)
             total += self.weights[feature]
+        return total
+
+    def squashed(self, total: float) -> float:
         return math.tanh(total)
+
+    def slope(self, estimate: float) -> float:
+        return 1 - estimate**2
+
+    def add(self, position: Any, change: float) -> None:
+        weights = self.weights
+        for feature in self.features(position):  # type: ignore[attr-defined]
+            weights[feature] += change
+
+
+class _Entries(_Weights):
+    def squashed(self, total: float) -> float:
+        return total
+
+    def slope(self, estimate: float) -> float:
+        return 1.0
 
 
 def _carrying(base: type, name: str, function: Any) -> type:
@@ -69,6 +91,13 @@ class Linear:
 
     def __call__(self, position: Any) -> float:
         return self.record().estimate(position)
+
+
+class Tabular(Linear):
+    """A `Linear` without the tanh. With one feature on for each position, it is a table."""
+
+    def record(self) -> Any:
+        return _carrying(_Entries, "features", self.features)(self.weights)
 
 
 def evaluator(evaluate: Evaluation | None) -> Any:

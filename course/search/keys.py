@@ -73,6 +73,9 @@ def table_key(position: Any) -> int:
     return _fold(0, position.key() if callable(getattr(position, "key", None)) else position)
 
 
+vars(table_key)["overloaded"] = True
+
+
 @overload(table_key, strict=False)
 def _table_key_compiled(position: Any) -> Any:
     if "key" in position.methods:

@@ -50,6 +50,11 @@ def rehearse(position: Position, chance: bool = False) -> None:
     """Raise a CourseError unless `position` keeps the interface, and compiles to the same game."""
     check_interface(position)
     name = type(position).__name__
+    if callable(getattr(position, "information", None)):
+        raise CourseError(
+            f"{name} has hidden information, and this search would look at it; "
+            "use course.equilibria.hidden"
+        )
     if has_chance(position) and not chance:
         raise CourseError(f"{name} has chance in it, and this search does not; use expectimax")
     if home(type(position)) == "course":

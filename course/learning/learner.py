@@ -1,0 +1,152 @@
+"""A value function, a rule and an opponent, which can be trained a little at a time."""
+
+import dataclasses
+import random
+import time
+from collections.abc import Iterable
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from course.errors import CourseError, finite, whole
+from course.games.interface import Position, stakes
+from course.learning.guesses import DIVERGED
+from course.learning.looking import MAX_DEPTH
+from course.learning.players import Player, check_values, guesses
+from course.learning.rules import check_rule
+from course.learning.self_play import SELF_PLAY, Plan
+from course.search.evaluation import Linear, Tabular
+from course.search.keys import table_key
+from course.search.lookahead import time_limit
+from course.search.rehearsal import rehearse
+from course.search.tree_search import UNLIMITED
+from course.seeds import chosen_seed
+
+MOST_POOLED = 100_000_000  # weights, at 8 bytes each
+
+
+class EarlierSelves(NamedTuple):
+    """An opponent drawn afresh for each game from the learner's last `size` copies of itself."""
+
+    every: int = 100  # games between copies
+    size: int = 20
+
+
+class Learner:
+    """Learns `values`, a `Linear` or a `Tabular`, by playing from `position`. It works on a copy.
+
+    rule: which values move towards what, such as `TD(0.7)` or `TreeStrap()`.
+    step: how far they move. It and `epsilon` may be changed between two calls of `train`.
+    depth: how far the learner searches. At 1 it picks the best afterstate.
+    epsilon: the share of its moves that are random.
+    opponent: a `Player`, such as `RANDOM` or `PERFECT`, or `EarlierSelves()`; by default itself.
+    settle: play out the game's `captures()` before judging a position.
+    held_out: positions whose values are never moved, so that they can be a fair test.
+    """
+
+    def __init__(
+        self,
+        position: Position,
+        values: Linear,
+        rule: Any,
+        step: float,
+        *,
+        depth: int = 1,
+        epsilon: float = 0.1,
+        opponent: Player | EarlierSelves | None = None,
+        settle: bool = True,
+        held_out: Iterable[Position] = (),
+        seed: int | None = None,
+    ) -> None:
+        rehearse(position)
+        check_values(values)
+        check_rule(rule)
+        if position.is_over():
+            raise CourseError("the game is over, so there is nothing to learn")
+        if stakes(position) > 1 and not isinstance(values, Tabular):
+            raise CourseError("a Linear's guesses lie from -1 to 1, and this game's results do not")
+        self.position, self.rule, self.opponent, self.settle = position, rule, opponent, settle
+        self.step, self.epsilon = finite("step", step, 0), finite("epsilon", epsilon, 0, 1)
+        self.depth = whole("depth", depth, 1, MAX_DEPTH)
+        self.seconds = 0.0
+        self._values = dataclasses.replace(values)
+        self._held_out = np.unique(np.array([table_key(p) for p in held_out], np.int64))
+        self._luck = random.Random(chosen_seed(seed))
+        self._played = np.zeros(1, np.int64)
+        self._rival, self._rivals = self._opposition()
+
+    def _opposition(self) -> tuple[Player, Any]:
+        """Who sits opposite, and the rows of weights that it takes in turn."""
+        size, opponent = len(self._values.weights), self.opponent
+        if opponent is None:
+            return self.player(), np.zeros((0, size))
+        if isinstance(opponent, EarlierSelves):
+            whole("every", opponent.every, 1)
+            return self.player(), np.zeros(
+                (whole("size", opponent.size, 1, MOST_POOLED // size), size)
+            )
+        if not isinstance(opponent, Player):
+            raise CourseError(f"an opponent is a Player or EarlierSelves(), not {opponent!r:.80}")
+        # One with no opinion borrows the learner's features, which saves compiling a second loop.
+        values = opponent.values or dataclasses.replace(self._values, weights=np.zeros(size))
+        return dataclasses.replace(opponent, values=values), np.array([values.weights])
+
+    @property
+    def games(self) -> int:
+        return int(self._played[0])
+
+    @property
+    def values(self) -> Linear:
+        """A copy of what has been learned so far."""
+        return dataclasses.replace(self._values)
+
+    def player(self, depth: int | None = None) -> Player:
+        """An agent with those values, which searches as deep as the learner unless told."""
+        return Player(self.values, self.depth if depth is None else depth, self.settle)
+
+    def train(self, games: int | None = None, *, seconds: float | None = None) -> Self:
+        """Play `games` more games, or for `seconds`, whichever ends first.
+
+        The stop button keeps what has been learned. A run that fails puts the weights back.
+        """
+        if games is None and seconds is None:
+            raise CourseError("say how long to train for: a number of games, or seconds=")
+        games = UNLIMITED if games is None else whole("games", games, 0)
+        seconds = time_limit(seconds)
+        self._play(0, None)  # any compiling is done before the clock starts
+        before = [array.copy() for array in (self._values.weights, self._rivals, self._played)]
+        started = time.perf_counter()
+        try:
+            self._play(games, seconds)
+            if not np.isfinite(self._values.weights).all():
+                raise CourseError(DIVERGED)
+        except CourseError as error:
+            self._values.weights, self._rivals, self._played = before
+            if str(error) == DIVERGED:
+                raise CourseError(
+                    f"{DIVERGED}: a step of {self.step:g} is too large; try a tenth of it"
+                ) from None
+            raise
+        finally:
+            self.seconds += time.perf_counter() - started
+        return self
+
+    def _play(self, games: int, seconds: float | None) -> None:
+        v = guesses(self._values, self.position, self.settle)
+        v = v._replace(step=finite("step", self.step, 0), held_out=self._held_out)
+        rival = guesses(self._rival.values or self._values, self.position, self._rival.settle)
+        plan = Plan(
+            self.depth,
+            bool(getattr(self.rule, "prune", True)),
+            hasattr(self.rule, "after_search"),
+            finite("epsilon", self.epsilon, 0, 1),
+            int(self._rival.depth),
+            self._rivals,
+            int(self.opponent.every) if isinstance(self.opponent, EarlierSelves) else 0,
+            self._played,
+        )
+        seed = self._luck.getrandbits(32)
+        SELF_PLAY(self.position, self.rule, v, rival, plan, games, seed, seconds=seconds)
+
+    def __repr__(self) -> str:
+        return f"<{self.rule!r}, after {self.games:,} games in {self.seconds:.1f} s>"

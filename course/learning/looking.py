@@ -1,0 +1,81 @@
+"""The search that a learner plays by. Unlike the others, it keeps what the rules learn from."""
+
+import math
+import random
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from course.compiling import STOP, Array, compiled
+from course.errors import CourseError
+from course.learning.rules import Node
+from course.search.rehearsal import NO_MOVES
+
+MAX_DEPTH = 20
+MAX_NODES = 2_000_000
+TOO_MANY = f"one search has over {MAX_NODES:,} inner nodes to learn from; lower the depth"
+
+
+class Sight(NamedTuple):
+    depth: int
+    prune: bool
+    keeps_tree: bool
+    control: Array
+
+
+@compiled
+def look(
+    position: Any, depth: int, alpha: float, beta: float, v: Any, sight: Sight, tree: list[Node]
+) -> tuple[float, Any, int]:
+    """Max's value, the principal leaf and the best move. The root breaks ties at random."""
+    player, is_root = position.player, depth == sight.depth
+    best, leaf, choice, ties = -player * math.inf, position, 0, 0
+    if depth == 0:
+        return 0.0, leaf, choice
+    low, high = alpha, beta
+    for move in position.moves():
+        child = position.play(move)
+        if depth == 1 or child.is_over():
+            value, end = v.settle(child, depth - 1, low, high)
+        else:
+            value, end, _ = look(child, depth - 1, low, high, v, sight, tree)
+        if player * value > player * best:
+            best, leaf, choice, ties = value, end, move, 1
+        elif is_root and value == best:
+            ties += 1
+            if random.random() * ties < 1:
+                leaf, choice = end, move
+        if sight.prune:
+            # The root's window stays just wide enough to tell a tie from a worse move.
+            edge = np.nextafter(best, -player * math.inf) if is_root else best
+            low, high = (max(low, edge), high) if player > 0 else (low, min(high, edge))
+        if low >= high or sight.control[STOP]:
+            break
+    if ties == 0:
+        raise CourseError(NO_MOVES)
+    if sight.keeps_tree:
+        if len(tree) == MAX_NODES:
+            raise CourseError(TOO_MANY)
+        found = v.within_stakes(best)
+        tree.append(
+            Node(position, found if best > alpha else -math.inf, found if best < beta else math.inf)
+        )
+    return best, leaf, choice
+
+
+@compiled
+def any_move(position: Any) -> int:
+    moves = list(position.moves())
+    if len(moves) == 0:
+        raise CourseError(NO_MOVES)
+    return moves[random.randrange(len(moves))]
+
+
+@compiled
+def choose(position: Any, v: Any, sight: Sight, tree: list[Node]) -> tuple[float, Any, int]:
+    """As `look`, from the top. At depth 0 the move is a random one."""
+    tree.clear()
+    if sight.depth == 0:
+        return 0.0, position, any_move(position)
+    value, leaf, move = look(position, sight.depth, -math.inf, math.inf, v, sight, tree)
+    return v.within_stakes(value), leaf, move

@@ -1,0 +1,99 @@
+"""The one loop that every method shares: search, move, and let the rule learn."""
+
+import random
+from typing import Any, NamedTuple
+
+from numba.extending import overload
+
+from course.compiling import COUNT, STOP, Array, Kernel, borrowed, compiled
+from course.errors import CourseError
+from course.learning.looking import Sight, any_move, choose
+from course.learning.rules import Node, Turn
+from course.search.playouts import ENDLESS, MAX_PLAYOUT, seed_kernel
+
+
+class Plan(NamedTuple):
+    depth: int
+    prune: bool
+    keeps_tree: bool
+    epsilon: float
+    rival_depth: int
+    rivals: Array  # a row of weights for each opponent; with none, the learner plays itself
+    joins_every: int  # games between the copies of the learner that join the rivals, or 0
+    played: Array  # one number: the games so far
+
+
+def _after_search(rule: Any, v: Any, tree: Any) -> None:
+    if hasattr(rule, "after_search"):
+        rule.after_search(v, tree)
+
+
+def _after_game(rule: Any, v: Any, turns: Any, result: Any) -> None:
+    if hasattr(rule, "after_game"):
+        rule.after_game(v, turns, result)
+
+
+@overload(_after_search, strict=False)
+def _after_search_if_any(rule: Any, v: Any, tree: Any) -> Any:
+    if "after_search" in rule.methods:
+        return lambda rule, v, tree: rule.after_search(v, tree)
+    return lambda rule, v, tree: None
+
+
+@overload(_after_game, strict=False)
+def _after_game_if_any(rule: Any, v: Any, turns: Any, result: Any) -> Any:
+    if "after_game" in rule.methods:
+        return lambda rule, v, turns, result: rule.after_game(v, turns, result)
+    return lambda rule, v, turns, result: None
+
+
+@compiled
+def _next_rival(v: Any, rival: Any, plan: Plan) -> Any:
+    """One of the pool, at random. When the pool is full, a new self replaces the oldest."""
+    rivals, game, count = plan.rivals, plan.played[0], len(plan.rivals)
+    if plan.joins_every:
+        selves = game // plan.joins_every
+        if game % plan.joins_every == 0:
+            for i in range(len(v.model.weights)):
+                rivals[selves % count, i] = v.model.weights[i]
+        count = min(count, selves + 1)
+    return rival._replace(model=rival.model._replace(weights=rivals[random.randrange(count)]))
+
+
+def self_play(
+    control: Array, start: Any, rule: Any, v: Any, rival: Any, plan: Plan, games: int, seed: int
+) -> None:
+    control, v, rival, plan = borrowed(control), borrowed(v), borrowed(rival), borrowed(plan)
+    sight = Sight(plan.depth, plan.prune != 0, plan.keeps_tree != 0, control)
+    rivals_sight = Sight(plan.rival_depth, True, False, control)
+    tree, turns = [Node(start, 0.0, 0.0)], [Turn(start, 0.0, start, start, False)]
+    seed_kernel(seed)
+    while control[COUNT] < games:
+        position, rivals_side = start, 0
+        if len(plan.rivals):  # the two take turns to be Max
+            rival, rivals_side = _next_rival(v, rival, plan), 2 * (plan.played[0] % 2) - 1
+        turns.clear()
+        for _ in range(MAX_PLAYOUT):
+            if position.is_over() or control[STOP]:
+                break
+            if position.player == rivals_side:
+                position = position.play(choose(position, rival, rivals_sight, tree)[2])
+                continue
+            value, leaf, move = choose(position, v, sight, tree)
+            if control[STOP]:  # the search was cut short, so it proved nothing
+                break
+            _after_search(rule, v, tree)
+            explored = random.random() < plan.epsilon
+            after = position.play(any_move(position) if explored else move)
+            turns.append(Turn(position, value, leaf, after, explored))
+            position = after
+        if control[STOP]:
+            return
+        if not position.is_over():
+            raise CourseError(ENDLESS)
+        _after_game(rule, v, turns, float(position.result()))
+        control[COUNT] += 1
+        plan.played[0] += 1
+
+
+SELF_PLAY = Kernel(self_play, "self-play", "games")
