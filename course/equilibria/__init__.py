@@ -1,0 +1,41 @@
+"""Games in which the players choose at once. `markov` adds states, and `hidden` adds secrets."""
+
+from course.equilibria.classics import CLASSICS, classic
+from course.equilibria.dynamics import Run, fictitious_play, iterated_best_response, regret_matching
+from course.equilibria.enumeration import Equilibria, Equilibrium, all_equilibria
+from course.equilibria.matrix_games import COLUMN, ROW, MatrixGame
+from course.equilibria.nfg import read_nfg, write_nfg
+from course.equilibria.responses import (
+    best_responses,
+    dominated,
+    exploitability,
+    payoffs,
+    pure_equilibria,
+    without_dominated,
+)
+from course.equilibria.zero_sum import maximin, solve_zero_sum
+
+__all__ = [
+    "CLASSICS",
+    "COLUMN",
+    "ROW",
+    "Equilibria",
+    "Equilibrium",
+    "MatrixGame",
+    "Run",
+    "all_equilibria",
+    "best_responses",
+    "classic",
+    "dominated",
+    "exploitability",
+    "fictitious_play",
+    "iterated_best_response",
+    "maximin",
+    "payoffs",
+    "pure_equilibria",
+    "read_nfg",
+    "regret_matching",
+    "solve_zero_sum",
+    "without_dominated",
+    "write_nfg",
+]

@@ -1,0 +1,114 @@
+"""A game in which two players each choose one action, at the same moment."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from course.equilibria.exact import fraction, mixture
+from course.errors import CourseError, whole
+
+ROW, COLUMN = 0, 1
+MAX_ACTIONS = 100
+
+
+def check_size(rows: int, columns: int) -> None:
+    if not (0 < rows <= MAX_ACTIONS and 0 < columns <= MAX_ACTIONS):
+        raise CourseError(
+            f"each player needs from 1 to {MAX_ACTIONS} actions, not {rows:,} by {columns:,}"
+        )
+
+
+def _is_list(thing: Any) -> bool:
+    is_array = isinstance(thing, np.ndarray) and thing.ndim > 0
+    return is_array or (isinstance(thing, Sequence) and not isinstance(thing, str))
+
+
+def _matrix(rows: Any, whose: str) -> Any:
+    rows = np.asarray(rows) if hasattr(rows, "__array__") else rows
+    if not (_is_list(rows) and all(map(_is_list, rows))):
+        raise CourseError(f"{whose} payoffs must be a list of rows, such as [[1, 0], [0, 2]]")
+    check_size(len(rows), len(rows[0]) if len(rows) else 0)
+    matrix = np.empty((len(rows), len(rows[0])), object)
+    for i, row in enumerate(rows):
+        if len(row) != len(rows[0]):
+            raise CourseError(
+                f"{whose} payoffs are ragged: row {i + 1} has {len(row)}, and row 1 {len(rows[0])}"
+            )
+        if any(map(_is_list, row)):
+            raise CourseError("give two tables of payoffs, one for each player, not one of pairs")
+        matrix[i] = [
+            fraction(payoff, f"{whose} payoff in row {i + 1}, column {j + 1}")
+            for j, payoff in enumerate(row)
+        ]
+    matrix.flags.writeable = False
+    return matrix
+
+
+def _names(names: Iterable[Any] | None, count: int, what: str) -> tuple[str, ...]:
+    if isinstance(names, str):
+        raise CourseError(f"give the names of the {what} as a list, not as one string")
+    names = [""] * count if names is None else list(map(str, names))
+    if len(names) != count:
+        raise CourseError(f"there are {count} {what}, but {len(names)} names for them")
+    return tuple(name or str(place) for place, name in enumerate(names, start=1))
+
+
+class MatrixGame:
+    """`A[i, j]` is what the row player gets, and `B[i, j]` the column player, as exact fractions.
+
+    Payoffs may be whole numbers, floats, decimals, fractions, or text such as "1/3". Without `B`,
+    the game is zero-sum. `rows` and `columns` name the actions; `columns` defaults to `rows` if
+    there are as many.
+    """
+
+    def __init__(
+        self,
+        A: Any,
+        B: Any = None,
+        rows: Iterable[str] | None = None,
+        columns: Iterable[str] | None = None,
+        players: Iterable[str] = ("Row", "Column"),
+        title: str = "",
+    ) -> None:
+        self.A = _matrix(A, "the row player's")
+        self.B = _matrix(-self.A if B is None else B, "the column player's")
+        if self.A.shape != self.B.shape:
+            a, b = (" by ".join(map(str, matrix.shape)) for matrix in (self.A, self.B))
+            raise CourseError(f"the two players' payoffs do not match: {a}, and {b}")
+        height, width = self.A.shape
+        self.rows = _names(rows, height, "rows")
+        shared = self.rows if columns is None and height == width else columns
+        self.columns = _names(shared, width, "columns")
+        self.players, self.title = _names(players, 2, "players"), str(title)
+
+    def seat(self, player: int | str) -> int:
+        """ROW or COLUMN, given as that or by name."""
+        if player in self.players:
+            return self.players.index(player)
+        return whole("the player (ROW, COLUMN or a name)", player, ROW, COLUMN)
+
+    def actions(self, player: int | str) -> tuple[str, ...]:
+        return (self.rows, self.columns)[self.seat(player)]
+
+    def seen_by(self, player: int | str) -> Any:
+        """The player's own payoffs, with a row for each of that player's actions."""
+        return (self.A, self.B.T)[self.seat(player)]
+
+    def strategy(self, player: int | str, given: Any) -> Any:
+        """An action's name or number, probabilities by name, or a list of them, as fractions."""
+        return mixture(given, self.actions(player), f"{self.players[self.seat(player)]}'s")
+
+    def _parts(self) -> tuple[Any, ...]:
+        return self.A.tolist(), self.B.tolist(), self.rows, self.columns, self.players, self.title
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, MatrixGame) and self._parts() == other._parts()
+
+    def __repr__(self) -> str:
+        return f"<{self.title or 'a matrix game'}: {len(self.rows)} by {len(self.columns)}>"
+
+
+def check_game(game: Any) -> None:
+    if not isinstance(game, MatrixGame):
+        raise CourseError(f"give a MatrixGame(A, B), not a {type(game).__name__}")

@@ -1,0 +1,91 @@
+"""What a player can make sure of, which in a zero-sum game is the whole answer."""
+
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import optimize, sparse
+
+from course.equilibria.matrix_games import COLUMN, ROW, MatrixGame, check_game
+from course.equilibria.polytopes import highest_corner, normalised, positive
+from course.errors import CourseError
+
+TOLERANCES = {"primal_feasibility_tolerance": 1e-10, "dual_feasibility_tolerance": 1e-10}
+TRUSTED_GAP = 1e-7  # between the two players' guarantees, as a share of the smallest payoff step
+
+
+class Guarantee(NamedTuple):
+    value: Fraction
+    strategy: tuple[Fraction, ...]
+
+
+class Solution(NamedTuple):
+    value: Any  # to the row player
+    row: Any
+    column: Any
+
+
+def guarantee(payoffs: Any) -> Guarantee:
+    """The best worst case over mixtures of the rows of an exact matrix."""
+    strategy = normalised(highest_corner(positive(-payoffs.T)).point)
+    return Guarantee((strategy @ payoffs).min(), strategy)
+
+
+def maximin(game: MatrixGame, player: int | str = ROW) -> Guarantee:
+    """The most that `player` can be sure of on average, and a strategy that does it. Exact."""
+    check_game(game)
+    return guarantee(game.seen_by(player))
+
+
+def solve_stack(games: Any) -> Solution:
+    """Values and strategies for a stack of zero-sum matrices of floats, in one linear program.
+
+    Each game has variables x and v: maximise v, with v <= x A[:, j] for every j, and sum(x) = 1.
+    The column player's strategy is the dual solution.
+    """
+    count, height, width = games.shape
+    low, span = (f(games, axis=(1, 2), keepdims=True) for f in (np.min, np.ptp))
+    scaled = (games - low) / np.where(span > 0, span, 1)
+    blocks = np.concatenate([-scaled.swapaxes(1, 2), np.ones((count, width, 1))], axis=2)
+    is_x = np.arange(height + 1) < height
+
+    def side_by_side(blocks: Any) -> Any:
+        return sparse.bsr_array((blocks, np.arange(count), np.arange(count + 1)))
+
+    found = optimize.linprog(
+        np.tile(is_x - 1.0, count),
+        A_ub=side_by_side(blocks),
+        b_ub=np.zeros(count * width),
+        A_eq=side_by_side(np.tile(is_x * 1.0, (count, 1, 1))),
+        b_eq=np.ones(count),
+        options=TOLERANCES,
+    )
+    if not found.success:
+        raise CourseError(f"the linear program failed: {found.message}")
+    x = found.x.reshape(count, -1)[:, :height].clip(0)
+    y = (-found.ineqlin.marginals.reshape(count, -1)).clip(0) + 0.0
+    x, y = x / x.sum(axis=1, keepdims=True), y / y.sum(axis=1, keepdims=True)
+    return Solution(np.einsum("si,sij,sj->s", x, games, y), x, y)
+
+
+def solve_zero_sum(game: MatrixGame) -> Solution:
+    """The value and an optimal strategy for each player, as floats, by SciPy's linear programming.
+
+    The two payoffs may sum to any constant.
+    """
+    check_game(game)
+    sums = game.A + game.B
+    if sums.min() != sums.max():
+        raise CourseError(
+            f"this game is not zero-sum: the two payoffs add up to {sums.min()} in one cell and "
+            f"{sums.max()} in another; use all_equilibria, or maximin"
+        )
+    spread = (game.A - game.A.min()).astype(float)
+    value, x, y = (part[0] for part in solve_stack(spread[None]))
+    gap = (spread @ y).max() - (x @ spread).min()
+    steps = np.diff(np.unique(game.A))
+    if len(steps) and gap + 1e-15 * spread.max() > TRUSTED_GAP * steps.min():
+        # Floats cannot see the smallest differences beside the largest.
+        row, column = maximin(game, ROW), maximin(game, COLUMN)
+        return Solution(float(row.value), *(np.array(g.strategy, float) for g in (row, column)))
+    return Solution(float(value + game.A.min()), x, y)
