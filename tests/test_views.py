@@ -9,10 +9,12 @@ from IPython.core.interactiveshell import InteractiveShell
 
 from course import CourseError
 from course.arena import SWAP, random_agent
+from course.equilibria import classic
 from course.games import (
     Coins,
     Connect4,
     Game2048,
+    Gardner,
     Hex,
     Pig,
     TicTacToe,
@@ -20,9 +22,22 @@ from course.games import (
     game_tree,
     random_tree,
 )
+from course.learning import Node, RootStrap, TDLeaf, TDRoot
 from course.search import alphabeta as compiled_alphabeta
 from course.tracing import nodes_visited, trace
-from course.views import analyse, board, draw_tree, explore, play, show, step_through, table
+from course.views import (
+    analyse,
+    board,
+    draw_backup,
+    draw_responses,
+    draw_tree,
+    explore,
+    play,
+    show,
+    step_through,
+    table,
+)
+from course.views.palette import YELLOW
 from course.views.showing import draw_positions_in_cells
 
 
@@ -188,3 +203,37 @@ def test_chance_takes_its_turns_in_a_game_by_clicks():
         pig.click(1, pig.turn)
         assert pig.error == "" and "You played roll (" in pig.screen.markup
     assert after(Pig(goal=20), pig.table.history) == pig.table.position
+
+
+def test_a_chess_board_offers_each_move_under_its_piece():
+    position = Gardner.from_rows("1n2k/P4/5/5/K4")
+    markup = board(position, clickable=True).live
+    assert clickable(markup) == sorted(position.moves())
+    groups = ElementTree.fromstring(markup).findall("{*}g[@data-from]")
+    assert [len(group.findall("{*}g")) for group in groups] == [3, 8]
+
+
+def test_a_backup_lights_the_nodes_that_move():
+    def look(position, depth, v, tree, prune):
+        values = {move: v.value(position.play(move)) for move in position.moves()}
+        move = max(values, key=lambda move: position.player * values[move])
+        tree.append(Node(position, values[move], values[move]))
+        return values[move], position.play(move), move
+
+    def lit(rule):
+        picture = draw_backup(rule, look, game_tree([[4, 6], [1, 3]]), lambda p: 10 - p.node, 1)
+        shapes = list(ElementTree.fromstring(picture.live))
+        return [shapes[i + 1].text for i, s in enumerate(shapes) if s.get("fill") == YELLOW]
+
+    assert (lit(RootStrap()), lit(TDRoot()), lit(TDLeaf())) == (["10"], ["10"], ["9"])
+
+
+def test_response_curves_pass_through_the_mixed_equilibrium():
+    svg = ElementTree.fromstring(draw_responses(classic("Bach or Stravinsky")).live)
+    his, hers = (
+        [tuple(map(float, point.split(","))) for point in line.get("points").split()]
+        for line in svg.findall("{*}polyline")
+    )
+    dots = [(float(dot.get("cx")), float(dot.get("cy"))) for dot in svg.findall("{*}circle")]
+    assert {his[0], his[-1]} == {hers[0], hers[-1]} == set(dots[:2])
+    assert dots[2] == pytest.approx((hers[1][0], his[1][1]), abs=0.1)

@@ -11,7 +11,10 @@ from pathlib import Path
 import nbformat
 from nbclient import NotebookClient
 
-NOTEBOOKS = Path(__file__).parent.parent / "notebooks"
+from course.files import write_whole
+from course.lessons import NOTEBOOKS
+from course.views import course_map
+
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
@@ -32,12 +35,11 @@ def save(path: Path) -> None:
                 output.get("data", {}).pop(WIDGET_VIEW, None)
             # A line of progress leaves an empty output behind it.
             cell.outputs = [output for output in cell.outputs if output.get("data") != {}]
-    unfinished = path.with_suffix(".saving")
-    nbformat.write(notebook, unfinished)
-    unfinished.replace(path)
+    write_whole(path, nbformat.writes(notebook) + "\n")
 
 
 if __name__ == "__main__":
+    write_whole(NOTEBOOKS.with_name("docs") / "map.svg", course_map().live + "\n")
     everything = sorted([*NOTEBOOKS.glob("*.ipynb"), *NOTEBOOKS.glob("solutions/*.ipynb")])
     for path in list(map(Path, sys.argv[1:])) or everything:
         started = time.perf_counter()

@@ -1,11 +1,12 @@
 """Small games to try an answer on, smallest first, and what the right answers to them are."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from course.games import CHANCE, MAX, MIN, Position, Tree, game_tree
 from course.games.interface import odds
+from course.views.pictures import number
 
 SHAPES = [(2, 1), (3, 1), (2, 2), (3, 2), (2, 3), (2, 4), (3, 3)]  # branching and depth
 
@@ -30,10 +31,10 @@ def small_trees(players: tuple[int, ...] = (MAX, MIN), each: int = 24) -> Iterat
     rng = random.Random(0)
     for branching, depth in SHAPES:
         size = branching**depth
-        for number in range(each):
+        for count in range(each):
             level: list[Any] = (
                 rng.choices(range(-2, 3), k=size)
-                if number % 2
+                if count % 2
                 else rng.sample(range(1, max(size, 9) + 1), size)
             )
             while len(level) > 1:
@@ -52,3 +53,21 @@ def watched(tree: Tree) -> tuple[Tree, set[int]]:
             return super().result()
 
     return Watched(*tree), seen
+
+
+class Halfway:
+    """A table of guesses, like the lessons' `v`, with a step of a half."""
+
+    def __init__(self, table: dict[Any, float]) -> None:
+        self.table = dict(table)
+
+    def value(self, position: Any) -> float:
+        return self.table[position] if position in self.table else position.result()
+
+    def move(self, position: Any, target: float) -> None:
+        if position in self.table:
+            self.table[position] += (target - self.table[position]) / 2
+
+
+def listed(numbers: Iterable[Any]) -> str:
+    return f"[{', '.join(map(number, numbers))}]"

@@ -8,6 +8,7 @@ import math
 import numbers
 import re
 from collections.abc import Callable
+from fractions import Fraction
 from typing import Any, Literal
 
 from course.errors import CourseError, describe
@@ -49,6 +50,9 @@ class Verdict:
         return tag("div", tag("strong", html.escape(self._heading())), details, style=style)
 
 
+listeners: list[Callable[[Verdict], None]] = []  # how `course check` hears of each verdict
+
+
 class Wrong(Exception):
     """Raised by a check, with the case that shows the fault."""
 
@@ -85,18 +89,20 @@ def named(answer: Any, *names: str) -> list[Any]:
     return [answer[name] for name in names]
 
 
-def close(got: Any, expected: float, tolerance: float = 1e-9) -> bool:
+def close(got: Any, expected: float | Fraction, tolerance: float = 1e-9) -> bool:
     return isinstance(got, numbers.Real) and math.isclose(got, expected, abs_tol=tolerance)
 
 
-def _find(exercise: str) -> Callable[[Any], str]:
+def exercises_of(lesson: int) -> dict[str, Callable[[Any], str]]:
     """Exercise 4.2 is checked by `exercise_2` in `lesson04.py`."""
-    found = re.fullmatch(r"0*(\d+)\.(\d+)", exercise)
-    if found and importlib.util.find_spec(name := f"{__package__}.lesson{found[1]:0>2}"):
-        checker = getattr(importlib.import_module(name), f"exercise_{found[2]}", None)
-        if checker:
-            return checker
-    raise CourseError(f'there is no exercise {exercise!r}; they have names like "4.2"')
+    if not importlib.util.find_spec(module := f"{__package__}.lesson{lesson:02}"):
+        return {}
+    members = sorted(vars(importlib.import_module(module)).items())
+    return {
+        name.replace("exercise_", f"{lesson}."): checker
+        for name, checker in members
+        if name.startswith("exercise_")
+    }
 
 
 def _is_blank(answer: Any) -> bool:
@@ -109,8 +115,16 @@ def _is_blank(answer: Any) -> bool:
 
 def check(exercise: str, answer: Any) -> Verdict:
     """Try `answer` on many cases, smallest first, and show the first that it gets wrong."""
-    exercise = str(exercise).strip()
-    checker = _find(exercise)
+    found = re.fullmatch(r"0*((\d\d?)\.\d)", str(exercise).strip())
+    if not found or found[1] not in (checkers := exercises_of(int(found[2]))):
+        raise CourseError(f'there is no exercise {exercise!r}; they have names like "4.2"')
+    verdict = _judge(found[1], checkers[found[1]], answer)
+    for listener in listeners:
+        listener(verdict)
+    return verdict
+
+
+def _judge(exercise: str, checker: Callable[[Any], str], answer: Any) -> Verdict:
     try:
         if _is_blank(answer):
             raise _NotAttempted

@@ -8,7 +8,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from course.games import MAX, MIN, Coins, Connect4, Game2048, Hex, Position, TicTacToe
+from course.games import MAX, MIN, Coins, Connect4, Game2048, Gardner, Hex, Position, TicTacToe
 from course.games.connect4 import COLUMNS, ROWS
 from course.games.interface import move_name
 from course.views.palette import (
@@ -39,6 +39,7 @@ class Marks:
     last: int | None
     title: str
     heat: Mapping[int, float]
+    viewer: int | None
 
     def button(self, position: Position, move: int, *shapes: str) -> str:
         if move not in self.clickable:
@@ -70,17 +71,25 @@ def board(
     title: str = "",
     last: int | None = None,
     clickable: bool = False,
+    viewer: int | None = None,
 ) -> Picture:
     """Draw a position, with `notes[move]` written on each move and a dot on the `last` one.
 
-    On a Hex board, `heat` shades cells from the lowest of its values to the highest.
+    On a Hex board, `heat` shades cells from the lowest of its values to the highest. At poker, a
+    `viewer` (MAX or MIN) sees only his or her own card.
     """
     moves = position.moves() if clickable and position.player and not position.is_over() else ()
-    return draw_board(position, Marks(frozenset(moves), notes or {}, last, title, heat or {}))
+    marks = Marks(frozenset(moves), notes or {}, last, title, heat or {}, viewer)
+    return draw_board(position, marks)
 
 
 def side_name(position: Position, player: int) -> str:
-    names = {TicTacToe: ("X", "O"), Connect4: ("Red", "Yellow"), Hex: ("Red", "Blue")}
+    names: dict[type, tuple[str, str]] = {
+        TicTacToe: ("X", "O"),
+        Connect4: ("Red", "Yellow"),
+        Hex: ("Red", "Blue"),
+    }
+    names[Gardner] = "White", "Black"
     return names.get(type(position), ("Max", "Min"))[player == MIN]
 
 
@@ -98,7 +107,10 @@ def move_buttons(position: Position, marks: Marks, verb: str = "") -> Picture:
 def draw_board(position: Any, marks: Marks) -> Picture:
     """A game without a drawing shows its `str`, and a button for each move."""
     notes = [f"{move_name(position, move)}: {number(note)}" for move, note in marks.notes.items()]
-    text = "\n".join(filter(None, [marks.title, str(position), *notes]))
+    seen = str(position)
+    if marks.viewer and hasattr(position, "information") and not position.is_over():
+        seen = str(position.information()) if position.player == marks.viewer else ""
+    text = "\n".join(filter(None, [marks.title, seen, *notes]))
     return joined([verbatim(text), move_buttons(position, marks)])
 
 

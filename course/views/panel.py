@@ -20,6 +20,7 @@ class Screen(anywidget.AnyWidget):
     _esm = (HERE / "panel.js").read_text("utf-8")
     _css = (HERE / "panel.css").read_text("utf-8")
     markup = traitlets.Unicode().tag(sync=True)
+    updates = traitlets.Int().tag(sync=True)  # so that the page can tell when an action is over
 
 
 def control(name: str, spec: Any, start: Any = None) -> Any:
@@ -112,6 +113,7 @@ class Panel(ipywidgets.VBox):
             self.screen.markup = message + tag("div", self.picture.live, style="opacity:0.5")
         finally:
             self.busy = False
+            self.screen.updates += 1
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
         """The widget, and for a saved notebook a still of it."""

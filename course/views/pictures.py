@@ -6,11 +6,13 @@ import html
 import math
 import numbers
 from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
 from typing import Any
 
 from course.views.palette import CARD, INK
 
 SHRINKS_UP_TO = 1300  # pixels; a wider drawing would be too small to read, so it scrolls
+NO_MATHS = "mathjax_ignore"  # or text between dollar signs would be typeset
 
 
 @dataclasses.dataclass(frozen=True)
@@ -51,10 +53,18 @@ def label(x: float, y: float, words: Any, size: float = 14, fill: str = INK, **s
     return tag("text", text, x=x, y=y + 0.35 * size, font_size=size, fill=fill, **style)
 
 
+def arrowhead(x: float, y: float, right: float, down: float, fill: str) -> str:
+    """With its tip at a point, and pointing along (right, down)."""
+    turn = f"translate({x:.1f} {y:.1f}) rotate({math.degrees(math.atan2(down, right)):.0f})"
+    return tag("path", d="M2 0l-10 4.5v-9z", fill=fill, transform=turn)
+
+
 def number(value: Any) -> str:
     """A number as a reader would write it; anything else as it is."""
     if isinstance(value, bool) or not isinstance(value, numbers.Real):
         return str(value)
+    if isinstance(value, Fraction) and value.denominator < 1000:
+        return str(value).replace("-", "−")
     amount = float(value) + 0.0
     if math.isinf(amount):
         return "∞" if amount > 0 else "−∞"
@@ -94,7 +104,8 @@ def drawing(width: float, height: float, shapes: Iterable[str], description: str
 
 
 def paragraph(words: str) -> Picture:
-    return Picture.of(tag("div", html.escape(words), style="margin:6px 2px;white-space:pre-wrap"))
+    style = "margin:6px 2px;white-space:pre-wrap"
+    return Picture.of(tag("div", html.escape(words), class_=NO_MATHS, style=style))
 
 
 def verbatim(words: str) -> Picture:
@@ -115,4 +126,4 @@ def table(rows: Iterable[Sequence[Any]] | Mapping[Any, Any], *headings: str) -> 
 
     body = (row("td", cells) for cells in (rows.items() if isinstance(rows, Mapping) else rows))
     head = tag("thead", row("th", headings)) if headings else ""
-    return Picture.of(tag("table", head, tag("tbody", *body)))
+    return Picture.of(tag("table", head, tag("tbody", *body), class_=NO_MATHS))

@@ -34,9 +34,9 @@ class Game(Panel):
         self.seat = self.on_change(control("you_move", SEATS), self.restart)
         self.swap = self.button("Swap colours", lambda: self.move(SWAP))
         buttons = [self.button("New game", self.restart), self.button("Undo", self.undo)]
-        self.start(
-            self.arguments.values(), [*[self.seat] * bool(agent), *buttons, *[self.swap] * pie]
-        )
+        # A change also tries the agent again, in case it failed at the old setting.
+        inputs = [self.on_change(widget, self._reply) for widget in self.arguments.values()]
+        self.start(inputs, [*[self.seat] * bool(agent), *buttons, *[self.swap] * pie])
 
     @property
     def table(self) -> Table:
@@ -107,7 +107,8 @@ class Game(Panel):
         yours = self._is_yours(self.table)
         self.swap.disabled = not (yours and self.table.can_swap)
         last = next((move for move in self.table.history[::-1] if isinstance(move, int)), None)
-        drawn = board(self.table.position, last=last, clickable=yours)
+        viewer = self.table.colour(self.you)
+        drawn = board(self.table.position, last=last, clickable=yours, viewer=viewer)
         return joined([paragraph(self._news()), self.clickable(drawn)])
 
 

@@ -15,7 +15,7 @@ from scipy import special
 
 from course.games import MAX
 from course.search import Arm
-from course.views.palette import CARD, PALE, PINK, SERIES, SKY, TINT
+from course.views.palette import CARD, FAINT, PALE, PINK, SERIES, SKY, TINT
 from course.views.pictures import Picture, image, number
 
 INCH = 90  # pixels on the page; the image has half as many again, to stay sharp
@@ -37,8 +37,9 @@ def new_axes(xlabel: str, ylabel: str, title: str = "", half: bool = False) -> A
 
 
 def finished(axes: Any) -> Picture:
-    if len(axes.get_legend_handles_labels()[1]) > 1:
-        for text in axes.legend(framealpha=0.85, edgecolor="none", fontsize=9).get_texts():
+    if (count := len(axes.get_legend_handles_labels()[1])) > 1:
+        place = {"loc": "center left", "bbox_to_anchor": (1, 0.5)} if count > 4 else {}
+        for text in axes.legend(framealpha=0.85, edgecolor="none", fontsize=9, **place).get_texts():
             text.set_parse_math(False)
     png = io.BytesIO()
     axes.figure.savefig(png, format="png", dpi=1.5 * INCH, metadata={"Software": None})
@@ -47,7 +48,7 @@ def finished(axes: Any) -> Picture:
 
 
 def plot_lines(
-    x: Sequence[float],
+    x: Sequence[float] | Mapping[str, Sequence[float]],
     lines: Mapping[str, Any],
     xlabel: str,
     ylabel: str,
@@ -55,20 +56,26 @@ def plot_lines(
     bands: Mapping[str, Any] | None = None,
     log: str = "",
     ylim: tuple[float, float] | None = None,
+    levels: Mapping[float, str] | None = None,
     title: str = "",
     half: bool = False,
 ) -> Picture:
-    """A line for each name. `bands` has (low, high) pairs to shade; `log` is "x", "y" or "xy"."""
+    """A line for each name, over one `x` or each over its own.
+
+    `bands` has (low, high) pairs to shade, `log` is "x", "y" or "xy", and `levels` names heights.
+    """
     axes = new_axes(xlabel, ylabel, title, half)
+    xs = x if isinstance(x, Mapping) else dict.fromkeys(lines, x)
     styles = zip(itertools.cycle(SERIES), itertools.cycle(DASHES))
     for (name, y), (colour, dashes) in zip(lines.items(), styles, strict=False):
+        x = xs[name]
         marker = "o" if len(x) <= 40 and np.ndim(y) else ""
         axes.plot(
             x, np.broadcast_to(y, len(x)), dashes, marker=marker, ms=4, color=colour, label=name
         )
         if bands and name in bands:
             axes.fill_between(x, *np.transpose(bands[name]), color=colour, alpha=0.15, lw=0)
-    if all(float(step).is_integer() for step in x):
+    if all(float(step).is_integer() for steps in xs.values() for step in steps):
         axes.xaxis.set_major_locator(MaxNLocator(7, integer=True))
     for name, axis in [("x", axes.xaxis), ("y", axes.yaxis)]:
         if name in log:
@@ -76,6 +83,9 @@ def plot_lines(
             axis.set_minor_formatter(NullFormatter())
         if axis.get_data_interval()[1] < 1e7:
             axis.set_major_formatter(FuncFormatter(lambda tick, _: number(round(tick, 9))))
+    if levels:
+        axes.set_yticks(list(levels), list(levels.values()), parse_math=False)
+        axes.grid(axis="y", color=FAINT)
     axes.set_ylim(ylim)
     return finished(axes)
 

@@ -1,17 +1,31 @@
 """Turns whatever a lesson wants to show into a picture."""
 
 import html
+from collections.abc import Callable
 from typing import Any
 
 from IPython.core.getipython import get_ipython
 
 from course.arena import Standings
+from course.equilibria import Equilibria, MatrixGame
 from course.errors import CourseError
 from course.games import Tree
+from course.games.soccer import Pitch
+from course.views import cards, chess  # noqa: F401 (they register their boards)
 from course.views.boards import board, draw_board
+from course.views.matrices import draw_equilibria, draw_matrix
 from course.views.pictures import Picture, joined, paragraph, verbatim
+from course.views.pitches import draw_pitch
 from course.views.standings import draw_standings
 from course.views.trees import draw_tree
+
+DRAWINGS: dict[type, Callable[[Any], Picture]] = {
+    Standings: draw_standings,
+    Tree: draw_tree,
+    MatrixGame: draw_matrix,
+    Equilibria: draw_equilibria,
+    Pitch: draw_pitch,
+}
 
 
 def show(*things: Any) -> Picture:
@@ -24,10 +38,9 @@ def _picture(thing: Any) -> Picture:
         return thing
     if isinstance(thing, str):
         return paragraph(thing)
-    if isinstance(thing, Standings):
-        return draw_standings(thing)
-    if isinstance(thing, Tree):
-        return draw_tree(thing)
+    for kind, draw in DRAWINGS.items():
+        if isinstance(thing, kind):
+            return draw(thing)
     if hasattr(thing, "moves") and hasattr(thing, "player"):
         return board(thing)
     if type(thing) in (list, tuple):
@@ -46,5 +59,5 @@ def draw_positions_in_cells() -> None:
     """The games know nothing of pictures, so IPython is told how to show them."""
     shell: Any = get_ipython()
     if shell:
-        for game in {Standings, Tree, *draw_board.registry} - {object}:
+        for game in {*DRAWINGS, *draw_board.registry} - {object}:
             shell.display_formatter.formatters["text/html"].for_type(game, _as_html)

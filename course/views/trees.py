@@ -1,7 +1,8 @@
 """Game trees: unfolded into a networkx graph, laid out and drawn."""
 
 import dataclasses
-from collections.abc import Callable, Mapping
+import math
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import networkx as nx
@@ -11,8 +12,8 @@ from course.games import CHANCE, MAX, MIN, Position, Tree, game_tree
 from course.games.interface import move_name, odds, options
 from course.search.rehearsal import check_interface
 from course.tracing import Path
-from course.views.palette import CARD, FAINT, GREY, INK, PALE, PLAYER, TINT, YELLOW
-from course.views.pictures import Picture, drawing, label, number, tag
+from course.views.palette import CARD, FAINT, GREEN, GREY, INK, PALE, PLAYER, TINT, YELLOW
+from course.views.pictures import Picture, arrowhead, drawing, label, number, tag
 
 MOST_LEAVES, MOST_PLIES = 128, 16
 PAGE, MARGIN, LEVEL, RADIUS = 820, 56, 68, 15  # pixels
@@ -114,6 +115,16 @@ def _branch(look: Look, x0: float, y0: float, x1: float, y1: float) -> str:
     return line + (_on_white(x, y, look.branch, GREY) if look.branch else "")
 
 
+def _curve(x0: float, y0: float, x1: float, y1: float, gap: float) -> str:
+    """An arrow that bows away from the branches, and stops `gap` short of its end."""
+    x, y = (x0 + x1) / 2 + 0.3 * (y1 - y0), (y0 + y1) / 2 - 0.3 * (x1 - x0)
+    short = gap / math.hypot(x1 - x, y1 - y)
+    x1, y1 = x1 - short * (x1 - x), y1 - short * (y1 - y)
+    bow = f"M{x0:.1f} {y0:.1f}Q{x:.1f} {y:.1f} {x1:.1f} {y1:.1f}"
+    line = tag("path", d=bow, fill="none", stroke=GREEN, stroke_width=2)
+    return line + arrowhead(x1, y1, x1 - x, y1 - y, GREEN)
+
+
 def _on_white(x: float, y: float, words: str, fill: str, **style: Any) -> str:
     halo = {"stroke": CARD, "stroke_width": 7, "stroke_linejoin": "round", "paint_order": "stroke"}
     return label(x, y, words, 12, fill, **halo, **style)
@@ -133,12 +144,18 @@ def _legend(players: set[int | None]) -> list[str]:
 
 
 def render(
-    graph: Any, looks: Mapping[Path, Look], narrowest: float = 22, room: float = 0, title: str = ""
+    graph: Any,
+    looks: Mapping[Path, Look],
+    narrowest: float = 22,
+    room: float = 0,
+    title: str = "",
+    arrows: Iterable[tuple[Path, Path]] = (),
+    page: float = PAGE,
 ) -> Picture:
     """Draw a tree. Columns are at least `narrowest` apart, with `room` on the right for notes."""
     columns = _columns(graph)
     span = max(columns.values())
-    gap = min(max(PAGE / (span + 1), narrowest), max(64, narrowest))
+    gap = min(max(page / (span + 1), narrowest), max(64, narrowest))
     radius = min(RADIUS, gap / 2 - 1.5)
     width = max(2 * MARGIN + gap * span, 180)
     left = (width - gap * span) / 2
@@ -149,6 +166,7 @@ def render(
     shapes += [
         _branch(looks[child], *places[parent], *places[child]) for parent, child in graph.edges
     ]
+    shapes += [_curve(*places[tail], *places[head], radius + 3) for tail, head in arrows]
     shapes += [_node(looks[path], x, y, radius) for path, (x, y) in places.items()]
     for path, (x, y) in places.items():
         for row, words in enumerate(lines := looks[path].note.splitlines()):

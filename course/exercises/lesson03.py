@@ -1,0 +1,81 @@
+"""Markov games."""
+
+import itertools
+from typing import Any
+
+import numpy as np
+
+from course.exercises.checker import Wrong, call, close, named
+from course.views.pictures import number, table
+
+STATES, ACTIONS = ["far", "near", "close"], ["run", "shoot"]
+
+# The lesson's attack, but a run from close can end in a stumble, so that states recur.
+OUTCOMES: dict[tuple[str, str], list[tuple[float, float, str | None]]] = {
+    ("far", "shoot"): [(0.3, 1, None), (0.7, 0, None)],
+    ("near", "shoot"): [(0.8, 1, None), (0.2, 0, None)],
+    ("close", "shoot"): [(1, 1, None)],
+    ("far", "run"): [(1, 0, "near")],
+    ("near", "run"): [(1, 0, "close")],
+    ("close", "run"): [(0.5, 0, "close"), (0.5, -1, "far")],
+}
+PROBLEM = table(
+    [[*key, str(listed)] for key, listed in OUTCOMES.items()], "state", "action", "outcomes"
+)
+
+
+def _outcomes(state: str, action: str) -> Any:
+    return list(OUTCOMES[state, action])
+
+
+def exercise_1(answer: Any) -> str:
+    near, far, action = named(answer, "near", "far", "action when near")
+    if not close(near, 0.9, 0.001):
+        raise Wrong(
+            f"Near is not worth {near!r}. Take the better of shooting, and running to close."
+        )
+    if not close(far, 0.81, 0.001):
+        raise Wrong(f"Near is right, but far is not worth {far!r}. Use your new value for near.")
+    if str(action).strip().lower() != "run":
+        raise Wrong("The values are right. Which action gave near its value?")
+    return "A more patient player runs on, where a hasty one shoots."
+
+
+def exercise_2(answer: Any) -> str:
+    values = {"far": 0.5, "near": 0.8, "close": 1.0}
+    for discount, state in itertools.product((0.9, 0.7, 0.2), STATES):
+        worth = {
+            action: sum(
+                p * (r + discount * values.get(s or "", 0)) for p, r, s in OUTCOMES[state, action]
+            )
+            for action in ACTIONS
+        }
+        on = f"{state!r}, with values {values} and a discount of {discount}"
+        found = call(
+            answer, state, list(ACTIONS), _outcomes, dict(values), discount, case=PROBLEM, on=on
+        )
+        if found != (best := max(ACTIONS, key=worth.__getitem__)):
+            raise Wrong(
+                f"In {on}, the best action is {best!r}, but you returned {found!r}.", PROBLEM
+            )
+    return "With the right values, one step of looking ahead is all that it takes."
+
+
+def exercise_3(answer: Any) -> str:
+    for discount, actions in itertools.product(
+        (0.5, 0.9), itertools.product(ACTIONS[::-1], repeat=3)
+    ):
+        policy = dict(zip(STATES, actions, strict=True))
+        steps = [OUTCOMES[pair] for pair in policy.items()]
+        moves = [[sum(p for p, _, s in step if s == state) for state in STATES] for step in steps]
+        rewards = [sum(p * r for p, r, _ in step) for step in steps]
+        right = np.linalg.solve(np.eye(3) - discount * np.array(moves), rewards)
+        found = call(answer, list(STATES), _outcomes, dict(policy), discount, case=PROBLEM)
+        for state, value in zip(STATES, right, strict=True):
+            if not close(found[state], value, 1e-4):
+                raise Wrong(
+                    f"Under {policy}, with a discount of {discount}, {state} is worth "
+                    f"{number(value)}, but you have {number(found[state])}.",
+                    PROBLEM,
+                )
+    return "Only what comes later is discounted: the reward of this step counts in full."

@@ -1,0 +1,153 @@
+"""Matrix games: the table of payoffs, the equilibria, best-response curves and the simplex."""
+
+import itertools
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from course.equilibria import COLUMN, ROW, Equilibria, MatrixGame, all_equilibria
+from course.equilibria.responses import best_cells
+from course.errors import CourseError
+from course.text import printable
+from course.views.palette import BLUE, CARD, FAINT, GREY, INK, PALE, RED, SERIES, YELLOW
+from course.views.pictures import Picture, drawing, joined, label, paragraph, table, tag
+
+COLOURS = RED, BLUE
+MOST_ACTIONS, MOST_LISTED, LONGEST_NAME = 20, 100, 30
+LETTER, LINE = 8, 34  # pixels
+
+
+def _short(name: str) -> str:
+    name = printable(name)
+    return name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 1] + "…"
+
+
+def _payoff(amount: Any) -> str:
+    """Exact: as a decimal where that is short, and otherwise as a fraction."""
+    is_decimal = amount.denominator > 1 and 10**9 % amount.denominator == 0 and abs(amount) < 10**6
+    text = f"{float(amount):.9f}".rstrip("0") if is_decimal else str(amount)
+    return text.replace("-", "−")
+
+
+def draw_matrix(game: MatrixGame) -> Picture:
+    """Both payoffs in each cell. A best response is boxed, and a cell with two boxes is lit."""
+    if max(game.A.shape) > MOST_ACTIONS:
+        return paragraph(f"{game!r} is too large to draw; its payoffs are in .A and .B")
+    rows, columns, players = (list(map(_short, n)) for n in (game.rows, game.columns, game.players))
+    texts = [np.vectorize(_payoff, otypes=[object])(matrix) for matrix in (game.A, game.B)]
+    half = max(LETTER * max(len(text) for some in texts for text in some.flat) + 18, 36)
+    wide = max(2 * half + 12, LETTER * max(map(len, columns)) + 10)
+    left = LETTER * max(map(len, [*rows, players[ROW]])) + 24
+    top, best = (74 if game.title else 52), best_cells(game)
+    width = max(left + wide * len(columns) + 10, LETTER * len(_short(game.title)) + 20)
+    shapes = [
+        label(width / 2, 16, _short(game.title), 14, font_weight="bold"),
+        label(
+            left + wide * len(columns) / 2, top - 34, players[COLUMN], 13, BLUE, font_weight="bold"
+        ),
+        label(left - 10, top - 13, players[ROW], 13, RED, font_weight="bold", text_anchor="end"),
+    ]
+    shapes += [
+        label(left + wide * (j + 0.5), top - 13, name, 13, BLUE) for j, name in enumerate(columns)
+    ]
+    for i, name in enumerate(rows):
+        y = top + LINE * (i + 0.5)
+        shapes.append(label(left - 10, y, name, 13, RED, text_anchor="end"))
+        for j in range(len(columns)):
+            fill = YELLOW if best[ROW][i, j] and best[COLUMN][i, j] else PALE
+            cell = {"x": left + wide * j, "y": top + LINE * i, "width": wide, "height": LINE}
+            shapes.append(tag("rect", **cell, fill=fill, stroke=CARD, stroke_width=3))
+            for player, colour in enumerate(COLOURS):
+                x = left + wide * (j + 0.5) + half * (player - 0.5)
+                box = {"x": x - half / 2 + 3, "y": y - 11, "width": half - 6, "height": 22, "rx": 4}
+                if best[player][i, j]:
+                    shapes.append(tag("rect", **box, fill=CARD, stroke=colour, stroke_width=1.5))
+                shapes.append(label(x, y, texts[player][i, j], 14, colour))
+    cells = itertools.product(range(len(rows)), range(len(columns)))
+    words = "; ".join(
+        f"{rows[i]}, {columns[j]}: {texts[0][i, j]}, {texts[1][i, j]}" for i, j in cells
+    )
+    return drawing(width, top + LINE * len(rows) + 10, shapes, words)
+
+
+def draw_equilibria(found: Equilibria) -> Picture:
+    listed = table(found.rows()[:MOST_LISTED], "", *found.game.players, "payoffs")
+    more = f" The first {MOST_LISTED} are shown." * (len(found) > MOST_LISTED)
+    return joined([listed, paragraph(found.in_words() + more)])
+
+
+def _response_curve(own: Any) -> list[tuple[float, float]]:
+    """Points (the opponent's chance of the first action, ours); none if we never care."""
+    at_one, at_zero = own[0] - own[1]
+    if at_one == at_zero == 0:
+        return []
+    if at_one * at_zero > 0:
+        return [(0, float(at_one > 0)), (1, float(at_one > 0))]
+    switch, rising = float(at_zero / (at_zero - at_one)), float(at_one > at_zero)
+    return [(0, 1 - rising), (switch, 1 - rising), (switch, rising), (1, rising)]
+
+
+def draw_responses(game: MatrixGame) -> Picture:
+    """Each player's best response to every mixture, in a 2 by 2 game. Equilibria are dots."""
+    if game.A.shape != (2, 2):
+        raise CourseError("best-response curves are for games of 2 by 2")
+    left, top, side = 62, 16, 200
+
+    def place(row: Any, column: Any) -> tuple[float, float]:
+        return left + side * float(row), top + side * (1 - float(column))
+
+    square = {"x": left, "y": top, "width": side, "height": side}
+    shapes = [tag("rect", **square, fill="none", stroke=FAINT)]
+    for player, colour in enumerate(COLOURS):
+        curve = _response_curve(game.seen_by(player))
+        points = [place(*(point[::-1] if player == ROW else point)) for point in curve]
+        pen = {"stroke": colour, "stroke_width": (6, 3)[player], "fill": "none"}
+        line = tag("polyline", points=" ".join(f"{x:.1f},{y:.1f}" for x, y in points), **pen)
+        shapes.append(line if curve else tag("rect", **square, fill=colour, fill_opacity=0.2))
+    for row, column, _ in all_equilibria(game):
+        x, y = place(row[0], column[0])
+        shapes.append(tag("circle", cx=x, cy=y, r=7, fill=YELLOW, stroke=INK, stroke_width=1.5))
+    for tick in (0, 0.5, 1):
+        shapes.append(label(left + side * tick, top + side + 17, tick, 11, GREY))
+        shapes.append(label(left - 20, top + side * (1 - tick), tick, 11, GREY))
+    names = [_short(f"{game.players[p]} plays {game.actions(p)[0]}") for p in (ROW, COLUMN)]
+    shapes.append(label(left + side / 2, top + side + 36, f"P({names[ROW]})", 12, RED))
+    turned = f"rotate(-90 16 {top + side / 2})"
+    shapes.append(label(16, top + side / 2, f"P({names[COLUMN]})", 12, BLUE, transform=turned))
+    return drawing(left + side + 22, top + side + 50, shapes, "best-response curves")
+
+
+def draw_simplex(
+    actions: Sequence[str], paths: Mapping[str, Any], mark: Any = None, title: str = ""
+) -> Picture:
+    """Strategies over three actions as points in a triangle. Each path ends in a dot."""
+    if len(actions) != 3:
+        raise CourseError("a triangle holds the mixtures of three actions")
+    side, left, top = 240, 40, 50
+    bottom = top + side * math.sqrt(3) / 2
+    corners = np.array([[left, bottom], [left + side, bottom], [left + side / 2, top]])
+
+    def points(strategies: Any) -> str:
+        # Steps of under half a pixel are dropped, or a long run would make a huge picture.
+        places = (2 * np.array(strategies, float) @ corners).round() / 2
+        return " ".join(f"{x:g},{y:g}" for (x, y), _ in itertools.groupby(places.tolist()))
+
+    shapes = [
+        label(left + side / 2, 16, title, 13),
+        tag("polygon", points=points(np.eye(3)), fill=PALE, stroke=FAINT),
+    ]
+    for name, (x, y), down in zip(actions, corners.tolist(), (14, 14, -12), strict=True):
+        shapes.append(label(x, y + down, _short(name), 12, GREY))
+    for i, ((name, path), colour) in enumerate(zip(paths.items(), SERIES, strict=False)):
+        x, y = (np.array(path[-1], float) @ corners).tolist()
+        shapes += [
+            tag("polyline", points=points(path), fill="none", stroke=colour, stroke_width=1.2),
+            tag("circle", cx=x, cy=y, r=4.5, fill=colour, stroke=CARD),
+            label(10, top + 16 * i, name, 12, colour, text_anchor="start") * (len(paths) > 1),
+        ]
+    if mark is not None:
+        x, y = (np.array(mark, float) @ corners).tolist()
+        shapes.append(tag("circle", cx=x, cy=y, r=8, fill="none", stroke=INK, stroke_width=1.5))
+    return drawing(side + 2 * left, round(bottom + 28), shapes, f"{title} paths in a triangle")
