@@ -6,6 +6,7 @@ channels:
 dependencies:
   - python>=3.11
   - anywidget>=0.9.18
+  - ipython>=8.25
   - ipywidgets>=8.1.5
   - jupyterlab>=4.4
   - loky>=3.5

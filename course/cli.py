@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import json
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -24,7 +25,7 @@ def _open(options: argparse.Namespace) -> int:
 
 
 def _copy(options: argparse.Namespace) -> int:
-    lessons.copy_to(options.folder)
+    lessons.copy_to(options.folder, solutions=not options.no_solutions)
     return 0
 
 
@@ -32,9 +33,19 @@ def _solve(options: argparse.Namespace) -> int:
     return solving.solve_all(options.game, options.positions, options.json)
 
 
-def _in_playing(name: str) -> Callable[[argparse.Namespace], int]:
+def _nash(options: argparse.Namespace) -> int:
+    from course.equilibria import all_equilibria, read_nfg  # so that --help does not wait for SciPy
+
+    found = all_equilibria(read_nfg(options.file))
+    print(json.dumps([each._asdict() for each in found], default=str) if options.json else found)
+    if options.json and found.continua():
+        print(found.in_words(), file=sys.stderr)
+    return 0
+
+
+def _late(module: str, name: str) -> Callable[[argparse.Namespace], int]:
     """Imported late, so that `course --help` does not wait for Numba."""
-    return lambda options: getattr(importlib.import_module("course.playing"), name)(options)
+    return lambda options: getattr(importlib.import_module(f"course.{module}"), name)(options)
 
 
 def _add_budget(parser: argparse.ArgumentParser, default: str) -> None:
@@ -49,13 +60,13 @@ def _add_hex(commands: Any) -> None:
     engine = commands.add_parser("hex", help=about, description=about)
     protocols = engine.add_subparsers(title="protocols", metavar="PROTOCOL", required=True)
     gtp = protocols.add_parser("gtp", help="the Go Text Protocol, as HexGui speaks it")
-    gtp.set_defaults(run=_in_playing("serve_gtp"))
+    gtp.set_defaults(run=_late("playing", "serve_gtp"))
     referee = protocols.add_parser("referee", help="the lines of the Manchester COMP34111 referee")
     referee.add_argument(
         "colour", metavar="COLOUR", type=str.upper, choices=["R", "B"], help="R or B"
     )
     referee.add_argument("size", metavar="SIZE", type=int)
-    referee.set_defaults(run=_in_playing("serve_referee"))
+    referee.set_defaults(run=_late("playing", "serve_referee"))
     for protocol in (gtp, referee):
         protocol.add_argument("--agent", type=str.lower, choices=AGENTS, default=AGENTS[-1])
         _add_budget(protocol, "a share of 300 s a game")
@@ -92,7 +103,23 @@ def _add_match(commands: Any) -> None:
     match.add_argument("--limit", metavar="S", type=float, help="a slower move loses the game")
     match.add_argument("--record", metavar="FILE", help="add each game to it, and resume from it")
     match.add_argument("--workers", metavar="N", type=int, help="games side by side")
-    match.set_defaults(run=_in_playing("play_match"))
+    match.set_defaults(run=_late("playing", "play_match"))
+
+
+def _add_check(commands: Any) -> None:
+    about = "run saved lessons, and report which exercises pass"
+    warning = (
+        "This runs each notebook's code, which can do anything that you can. Check other people's "
+        "work in a container or a spare account. The notebooks themselves are only read."
+    )
+    check = commands.add_parser("check", help=about, description=f"{about.capitalize()}. {warning}")
+    check.add_argument("notebooks", metavar="NOTEBOOK", type=Path, nargs="+")
+    check.add_argument("--csv", action="store_true", help="print CSV, for a spreadsheet")
+    check.add_argument(
+        "--limit", metavar="S", type=float, default=600, help="seconds a notebook (default: 600)"
+    )
+    check.add_argument("--workers", metavar="N", type=int, help="default: one for each core")
+    check.set_defaults(run=_late("exercises.marking", "check_all"))
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -108,7 +135,9 @@ def _parser() -> argparse.ArgumentParser:
     about = "copy the lessons to a folder; files that exist are kept"
     copy = commands.add_parser("lessons", help=about, description=about)
     copy.add_argument("folder", metavar="DIR", type=Path)
+    copy.add_argument("--no-solutions", action="store_true", help="leave out the worked answers")
     copy.set_defaults(run=_copy)
+    _add_check(commands)
 
     about = "find the outcome of positions under best play"
     solve = commands.add_parser("solve", help=about, description=about)
@@ -123,6 +152,12 @@ def _parser() -> argparse.ArgumentParser:
     )
     solve.add_argument("--json", action="store_true", help="print one JSON object a line")
     solve.set_defaults(run=_solve)
+
+    about = "list all the extreme equilibria of a two-player game, exactly"
+    nash = commands.add_parser("nash", help=about, description=about)
+    nash.add_argument("file", metavar="FILE", type=Path, help="a Gambit .nfg file")
+    nash.add_argument("--json", action="store_true", help="print a list of JSON objects")
+    nash.set_defaults(run=_nash)
     _add_hex(commands)
     _add_match(commands)
     return parser

@@ -1,26 +1,34 @@
 """Finding the notebooks, copying them, and opening them in JupyterLab."""
 
 import contextlib
+import re
 from pathlib import Path
 
-from course.errors import PACKAGE, whole
+from course.errors import PACKAGE, CourseError, whole
 
 IN_CHECKOUT = not (PACKAGE / "notebooks").is_dir()  # a wheel holds them inside the package
 NOTEBOOKS = (PACKAGE.parent if IN_CHECKOUT else PACKAGE) / "notebooks"
 DATA = NOTEBOOKS.with_name("data")  # stored experiments
 FIRST = "00_start_here.ipynb"
 OWN_COPY = Path("games-and-search")
+SOLUTIONS_LINK = re.compile(rb"Worked answers [\w ]*\[the solutions\]\(solutions/[\w.]+\)\.")
 
 
-def copy_to(folder: Path) -> None:
-    """Copy the lessons and their solutions. A file that exists may hold work, so it is kept."""
-    sources = sorted([*NOTEBOOKS.glob("*.ipynb"), *NOTEBOOKS.glob("solutions/*.ipynb")])
+def copy_to(folder: Path, solutions: bool = True) -> None:
+    """Copy the lessons. A file that exists may hold work, so it is kept."""
+    sources = sorted(NOTEBOOKS.glob("*.ipynb"))
+    if solutions:
+        sources += sorted(NOTEBOOKS.glob("solutions/*.ipynb"))
+    elif any(folder.glob("solutions/*.ipynb")):
+        raise CourseError(f"{folder} already holds solutions; choose another folder to hand out")
     copied = 0
     for source in sources:
+        text = source.read_bytes()
+        text = text if solutions else SOLUTIONS_LINK.sub(b"", text)
         target = folder / source.relative_to(NOTEBOOKS)
         target.parent.mkdir(parents=True, exist_ok=True)
         with contextlib.suppress(FileExistsError), target.open("xb") as file:
-            file.write(source.read_bytes())
+            file.write(text)
             copied += 1
     kept = f"; kept {len(sources) - copied} that were there" if copied < len(sources) else ""
     print(f"Copied {copied} notebooks to {folder.resolve()}{kept}", flush=True)

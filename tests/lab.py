@@ -81,3 +81,9 @@ def run_all(page):
     running = page.locator(".jp-InputPrompt", has_text="*")
     expect(running.first).to_be_attached()
     expect(running).to_have_count(0)
+
+
+def shut_down_kernels(page, address):
+    root, token = re.fullmatch(r"(http://[^/]+)/.*(token=\w+)", address).groups()
+    for session in page.request.get(f"{root}/api/sessions?{token}").json():
+        page.request.delete(f"{root}/api/sessions/{session['id']}?{token}")

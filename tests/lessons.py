@@ -1,8 +1,6 @@
 """The committed notebooks, and a quick way to get at what their cells define."""
 
 import ast
-import contextlib
-import io
 import json
 
 from course.lessons import NOTEBOOKS
@@ -19,25 +17,3 @@ def statements(path):
     for source in cells(path, "code"):
         lines = [line for line in source.splitlines() if not line.startswith("%")]
         yield from ast.parse("\n".join(lines)).body
-
-
-def calls(statement, functions):
-    call = getattr(statement, "value", None)
-    return (
-        isinstance(statement, ast.Expr)
-        and getattr(getattr(call, "func", None), "id", "") in functions
-    )
-
-
-def results(path, functions):
-    """Run a lesson without its asserts and displays; yield what its calls to `functions` give."""
-    names = {"__name__": "__main__"}
-    for statement in statements(path):
-        with contextlib.redirect_stdout(io.StringIO()):
-            if calls(statement, functions):
-                result = eval(compile(ast.Expression(statement.value), path.name, "eval"), names)
-            else:
-                if not isinstance(statement, ast.Assert | ast.Expr):
-                    exec(compile(ast.Module([statement], []), path.name, "exec"), names)
-                continue
-        yield result

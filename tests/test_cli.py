@@ -66,6 +66,17 @@ def test_lessons_never_overwrites(course, tmp_path):
     assert course("lessons", str(tmp_path / FIRST))[0] == 1
 
 
+def test_a_handout_has_no_solutions_and_no_links_to_them(course, tmp_path):
+    assert course("lessons", str(tmp_path / "out"), "--no-solutions")[0] == 0
+    copies = sorted((tmp_path / "out").rglob("*"))
+    assert [path.name for path in copies] == sorted(path.name for path in NOTEBOOKS.glob("*.ipynb"))
+    for path in copies:
+        assert "solutions/" not in json.dumps(json.loads(path.read_bytes()))
+    course("lessons", str(tmp_path / "out"))
+    status, _, (error,) = course("lessons", str(tmp_path / "out"), "--no-solutions")
+    assert status == 1 and "already holds solutions" in error
+
+
 def test_solve_connect4_goes_on_after_bad_lines(course):
     lines = b"4455\n1111111\n48\n12121212\n1, 2, 1, 2, 1, 2\n"
     status, out, errors = course("solve", "connect4", "--json", stdin=lines)

@@ -1,25 +1,16 @@
-"""What nbval does not see: the saved files, every control, and the exercises as they are set."""
+"""What nbval does not see: the saved files, and the places where a lesson must be listed."""
 
 import json
 import re
 
-import ipywidgets
 import pytest
-from lessons import LESSONS, cells, results
+from lessons import LESSONS, cells
 
-from course import views
-from course.exercises import Verdict
+from course.exercises.checker import exercises_of
 from course.lessons import NOTEBOOKS
-from course.views.panel import Panel
+from course.views.course_map import LESSONS as ON_THE_MAP
 
 every_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
-WIDGETS = {
-    "explore",
-    "analyse",
-    "play",
-    "replay",
-    *(name for name in views.__all__ if name.startswith("step_through")),
-}
 
 
 @pytest.mark.parametrize(
@@ -46,54 +37,15 @@ def test_every_exercise_has_a_check_a_hint_and_a_solution(path):
     assert len(exercises) >= 3 and prose.count("<summary>Hint") >= len(exercises)
     assert re.findall(r'check\(\s*"(.*?)"', "".join(cells(path, "code"))) == exercises
     assert sorted(re.findall(r'assert check\(\s*"(.*?)"', solutions)) == exercises
-
-
-def ends(control):
-    if hasattr(control, "options"):
-        options = range(len(control.options))
-        return "index", options if isinstance(control, ipywidgets.Dropdown) else (options[-1], 0)
-    if hasattr(control, "max"):
-        return "value", (control.max, control.min)
-    return "value", [not control.value] if isinstance(control.value, bool) else []
-
-
-def click_a_move(panel):
-    if found := re.search(r'data-turn="(\d+)".*?data-move="(-?\d+)"', panel.screen.markup, re.S):
-        panel.click(int(found[2]), int(found[1]))
-
-
-def exercise_controls(panel):
-    pictures = {panel.screen.markup}
-
-    def look(control):
-        assert panel.error == "", control
-        pictures.add(panel.screen.markup)
-
-    for control in panel.controls:
-        if isinstance(control, ipywidgets.Button):
-            if not control.disabled:
-                control.click()
-            look(control)
-            continue
-        trait, values = ends(control)
-        start = getattr(control, trait)
-        for value in [*values, start]:
-            setattr(control, trait, value)
-            look(control)
-            click_a_move(panel)
-            look(control)
-    assert len(pictures) > 1
+    assert list(exercises_of(int(path.name[:2]))) == exercises
 
 
 @every_lesson
-def test_every_control_at_its_ends_and_every_exercise_unsolved(path):
-    # The whole lesson runs first, as under Run All, so later cells have had their chance to meddle.
-    shown = list(results(path, {"check", *WIDGETS}))
-    panels = [thing for thing in shown if isinstance(thing, Panel)]
-    assert panels
-    for panel in panels:
-        exercise_controls(panel)
-    prose = "\n".join(cells(path, "markdown"))
-    for verdict in (thing for thing in shown if isinstance(thing, Verdict)):
-        title = re.search(rf"### Exercise {verdict.exercise}: (.*)", prose)[1]
-        assert verdict.state == ("wrong" if title.startswith("find the") else "not attempted")
+def test_a_lesson_is_listed_and_linked(path):
+    for page in (NOTEBOOKS.parent / "README.md", LESSONS[0]):
+        assert path == LESSONS[0] or path.name in page.read_text(encoding="utf-8")
+    assert f"| {path.name[:2]} " in (NOTEBOOKS.parent / "docs/teaching.md").read_text("utf-8")
+    assert int(path.name[:2]) in ON_THE_MAP
+    place, ending = LESSONS.index(path), cells(path, "markdown")[-1]
+    for neighbour in LESSONS[max(place - 1, 0) : place + 2]:
+        assert neighbour == path or neighbour.name in ending

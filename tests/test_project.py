@@ -6,12 +6,13 @@ import pytest
 from oracles import ROOT, run_python
 
 LAYERS = [
-    {"errors", "seeds", "status"},
+    {"errors", "files", "processes", "seeds", "status", "text"},
     {"games", "compiling"},
     {"search", "tracing"},
-    {"hex"},
+    {"equilibria"},
+    {"hex", "learning"},
     {"arena"},
-    {"views", "lessons", "solving", "playing"},
+    {"views", "experiments", "lessons", "solving", "playing"},
     {"exercises", "cli"},
     {"__init__", "__main__"},
 ]

@@ -1,0 +1,69 @@
+"""Sphinx's settings for the book: uv run sphinx-build -W -c docs . book"""
+
+import re
+import shutil
+from pathlib import Path
+from typing import Any
+
+from docutils import nodes
+from latex2mathml.converter import convert
+
+project = html_title = "Games and search"
+extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.viewcode"]
+root_doc = "README"
+include_patterns = ["README.md", "docs/*.md", "notebooks/*.ipynb", "notebooks/solutions/*.ipynb"]
+html_theme = "furo"
+html_static_path = ["book.css"]
+html_css_files = ["book.css"]
+html_show_copyright = False
+html_math_renderer = "mathml"
+
+nb_execution_mode = "off"  # the notebooks are saved with their outputs
+myst_enable_extensions = ["dollarmath"]
+myst_heading_anchors = 3
+default_role = "code"
+autodoc_default_options = {"members": True, "show-inheritance": False}
+autodoc_member_order = "bysource"
+autodoc_typehints = "none"
+add_module_names = False
+
+CONTENTS = {"Lessons": "notebooks/*", "Manual": "docs/*", "Solutions": "notebooks/solutions/*"}
+
+
+def _add_contents(app: Any, name: str, source: list[str]) -> None:
+    if name == root_doc:
+        for caption, pages in CONTENTS.items():
+            source[0] += (
+                f"\n```{{toctree}}\n:hidden:\n:glob:\n:caption: {caption}\n\n{pages}\n```\n"
+            )
+
+
+def _as_mathml(writer: Any, node: Any) -> None:
+    """Browsers draw MathML themselves, so the book needs no script from elsewhere."""
+    is_block = isinstance(node, nodes.math_block)
+    markup = convert(node.astext(), display="block" if is_block else "inline")
+    if unknown := re.search(r">(\\[a-zA-Z]+)<", markup):
+        raise ValueError(f"the book cannot draw {unknown[1]} in {node.astext()}")
+    writer.body.append(f'<div class="formula">{markup}</div>' if is_block else markup)
+    raise nodes.SkipNode
+
+
+def _keep_lines(app: Any, what: str, name: str, thing: Any, options: Any, lines: list[str]) -> None:
+    """Docstrings are plain text for `?`. A paragraph that is laid out as a list stays so."""
+    paragraphs = "\n".join(lines).split("\n\n")
+    lines.clear()
+    for paragraph in paragraphs:
+        is_list = re.search(r"^(\s+\S|\w+: )", paragraph, re.MULTILINE)
+        lines += [*(f"{'| ' * bool(is_list)}{line}" for line in paragraph.splitlines()), ""]
+
+
+def _add_index(app: Any, error: Exception | None) -> None:
+    if error is None:
+        shutil.copy(Path(app.outdir, f"{root_doc}.html"), Path(app.outdir, "index.html"))
+
+
+def setup(app: Any) -> None:
+    app.add_html_math_renderer("mathml", (_as_mathml, None), (_as_mathml, None))
+    app.connect("source-read", _add_contents)
+    app.connect("autodoc-process-docstring", _keep_lines)
+    app.connect("build-finished", _add_index)
