@@ -96,7 +96,8 @@ def run_a_lesson(prefix: Path, folder: Path) -> str:
         "course", "check", "--csv", f"내 수업/solutions/{LESSON}"
     ):
         raise RuntimeError("the worked solutions did not pass")
-    versions = "import platform, numba, numpy; print(platform.python_version(), numba.__version__, numpy.__version__)"
+    versions = "import numba, numpy, sys\n"
+    versions += "print(sys.version.split()[0], numba.__version__, numpy.__version__)"
     return "Python {}, Numba {}, NumPy {}".format(*inside("python", "-c", versions).split())
 
 
@@ -107,9 +108,8 @@ if __name__ == "__main__":
     for name in sys.argv[1:] or INSTALLS:
         with tempfile.TemporaryDirectory(prefix="게임 and search ") as scratch:
             try:
-                print(
-                    f"{name}: {run_a_lesson(install(*INSTALLS[name], Path(scratch)), Path(scratch))}"
-                )
+                prefix = install(*INSTALLS[name], Path(scratch))
+                print(f"{name}: {run_a_lesson(prefix, Path(scratch))}", flush=True)
             except RuntimeError as error:
                 failed = True
                 print(f"{name}: FAILED. {error}")

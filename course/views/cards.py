@@ -2,10 +2,10 @@
 
 from course.games import MAX, MIN, Kuhn
 from course.views.boards import Marks, draw_board, move_buttons
-from course.views.palette import CARD, GREY, INK, PLAYER, TINT
+from course.views.palette import CARD, GREY, INK, PALE, PLAYER, TINT
 from course.views.pictures import Picture, drawing, joined, label, tag
 
-WIDTH = 360
+WIDTH = 290
 
 
 def _card(x: float, name: str, player: int) -> str:
@@ -17,7 +17,8 @@ def _card(x: float, name: str, player: int) -> str:
 @draw_board.register
 def _poker(position: Kuhn, marks: Marks) -> Picture:
     is_shown = marks.viewer is None or (position.is_over() and not position.is_folded())
-    shapes, words = [], []
+    cloth = tag("rect", x=8, y=4, width=WIDTH - 16, height=118, rx=14, fill=PALE)
+    shapes, words = [cloth], []
     seats = zip((60, WIDTH - 60), (MAX, MIN), position.cards, position.chips(), strict=False)
     for x, player, card, chips in seats:
         name = position.card_name(card) if is_shown or player == marks.viewer else "?"

@@ -29,14 +29,14 @@ class PayoffEditor(Panel):
             control("game", list(self.games), game.title or "yours"), self.load
         )
         self.boxes = [self._box(cell) for _, cell in itertools.product(range(2), CELLS)]
-        self.whose = [ipywidgets.HTML(layout={"width": "110px"}) for _ in range(2)]
+        self.whose = [ipywidgets.HTML(layout={"width": "100px"}) for _ in range(2)]
         self.start([self.menu], self.boxes[:4], self.boxes[4:], action=self.load)
         for name, row in zip(self.whose, self.children[1:3], strict=True):
             row.children = (name, *row.children)
 
     def _box(self, cell: str) -> ipywidgets.BoundedFloatText:
         box = ipywidgets.BoundedFloatText(min=-LARGEST, max=LARGEST, step=1, description=cell)
-        box.layout.width = "165px"
+        box.layout.width, box.style.description_width = "175px", "95px"
         return self.on_change(box, lambda: None)
 
     def load(self) -> None:
