@@ -22,7 +22,7 @@ nb_execution_mode = "off"  # the notebooks are saved with their outputs
 myst_enable_extensions = ["dollarmath"]
 myst_heading_anchors = 3
 default_role = "code"
-autodoc_default_options = {"members": True, "show-inheritance": False}
+autodoc_default_options = {"members": True, "inherited-members": "tuple, list, Sequence"}
 autodoc_member_order = "bysource"
 autodoc_typehints = "none"
 add_module_names = False
@@ -50,7 +50,7 @@ def _as_mathml(writer: Any, node: Any) -> None:
 
 def _keep_lines(app: Any, what: str, name: str, thing: Any, options: Any, lines: list[str]) -> None:
     """Docstrings are plain text for `?`. A paragraph that is laid out as a list stays so."""
-    paragraphs = "\n".join(lines).split("\n\n")
+    paragraphs = "\n".join(lines).replace(" *", r" \*").split("\n\n")
     lines.clear()
     for paragraph in paragraphs:
         is_list = re.search(r"^(\s+\S|\w+: )", paragraph, re.MULTILINE)

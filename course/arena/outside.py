@@ -45,9 +45,11 @@ class GtpEngine:
         self._process: Any = None
 
     def new_game(self) -> Self:
+        """A copy that has not been started."""
         return dataclasses.replace(self)
 
     def warm_up(self) -> None:
+        """Start the process, and send it the set-up commands."""
         pipe = subprocess.PIPE
         self._process = psutil.Popen(
             self._words, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
@@ -66,6 +68,7 @@ class GtpEngine:
         self._lines.put(b"")
 
     def close(self) -> None:
+        """Kill the process, and all that it has started."""
         if self._process:
             self._family.kill()
             with contextlib.suppress(OSError):
@@ -94,6 +97,7 @@ class GtpEngine:
         return response[1:].strip().lower()
 
     def choose(self, table: Table) -> str:
+        """Bring its board up to date, and ask it for a move."""
         position = table.position
         if not isinstance(position, Hex):
             raise CourseError(f"a GTP engine plays only Hex, not {type(position).__name__}")

@@ -21,18 +21,22 @@ class Score:
 
     @property
     def games(self) -> int:
+        """How many were played."""
         return len(self.played)
 
     @property
     def wins(self) -> int:
+        """Of the first agent."""
         return sum(game.points == 1 for game in self.played)
 
     @property
     def losses(self) -> int:
+        """Of the first agent."""
         return sum(game.points == 0 for game in self.played)
 
     @property
     def draws(self) -> int:
+        """Games that neither won."""
         return self.games - self.wins - self.losses
 
     @property
@@ -50,18 +54,22 @@ class Score:
 
     @property
     def interval(self) -> tuple[float, float]:
+        """A 95% interval for `share`, over the pairs."""
         return pair_interval(self.pairs)
 
     @property
     def elo(self) -> float:
+        """The first agent's lead."""
         return elo(self.share)
 
     @property
     def elo_interval(self) -> tuple[float, float]:
+        """A 95% interval for that lead."""
         return elo(self.interval[0]), elo(self.interval[1])
 
     @property
     def forfeits(self) -> list[Game]:
+        """The games that were lost by an error, an illegal move or the clock."""
         return [game for game in self.played if game.forfeit]
 
     def positions(self, game: int, start: Position | None = None) -> list[tuple[Position, str]]:

@@ -50,6 +50,7 @@ def elo(share: float) -> float:
 
 
 def expected_share(lead: float) -> float:
+    """The share of the points that goes with a lead in Elo."""
     return (1 + math.tanh(lead * math.log(10) / 800)) / 2
 
 

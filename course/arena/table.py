@@ -51,6 +51,7 @@ class Table:
         return dataclasses.replace(self, position=position, history=history, luck=tuple(names))
 
     def colour(self, seat: int) -> int:
+        """MAX or MIN: what that seat plays now."""
         return -self.first_colour if seat else self.first_colour
 
     @property
@@ -60,9 +61,11 @@ class Table:
 
     @property
     def can_swap(self) -> bool:
+        """May the seat that is to move swap colours?"""
         return self.pie and len(self.history) == self.seat == 1 and not self.position.is_over()
 
     def play(self, move: Any) -> Self:
+        """The table after a move or a swap, and any turns of chance's that follow."""
         if isinstance(move, str) and move.strip().lower() == SWAP:
             if not self.can_swap:
                 raise CourseError("a swap needs the pie rule, and can only answer the first move")
@@ -79,6 +82,7 @@ class Table:
         return self.play(self.choice_of(agent))
 
     def choice_of(self, agent: Agent) -> Any:
+        """What `agent` would play, not yet checked."""
         if hasattr(agent, "choose"):  # it wants to see more than the position
             return agent.choose(self)
         choice = agent(self.position)

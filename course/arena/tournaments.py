@@ -38,13 +38,17 @@ def _fit(points: Any, games: Any) -> Any:
 
 @dataclasses.dataclass(frozen=True)
 class Standings:
+    """A round robin's `scores`, by pairs of names. In a notebook it draws its cross table."""
+
     scores: dict[tuple[str, str], Score]
 
     @property
     def names(self) -> list[str]:
+        """The agents, in the order in which they were entered."""
         return list(dict.fromkeys(itertools.chain(*self.scores)))
 
     def share(self, name: str, opponent: str) -> float:
+        """One agent's share of the points against another."""
         if (name, opponent) in self.scores:
             return self.scores[name, opponent].share
         return (
@@ -117,6 +121,7 @@ def tournament(
 
 
 def load_tournament(folder: str | os.PathLike[str]) -> Standings:
+    """The standings in a tournament's folder of records."""
     scores = {}
     for path in sorted(Path(folder).glob(f"*{VERSUS}*.jsonl")):
         first, _, second = path.stem.partition(VERSUS)

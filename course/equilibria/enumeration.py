@@ -27,6 +27,8 @@ Strategy = tuple[Fraction, ...]
 
 
 class Equilibrium(NamedTuple):
+    """Each player's strategy, and what the two expect from it."""
+
     row: Strategy
     column: Strategy
     payoffs: tuple[Fraction, Fraction]
@@ -57,6 +59,7 @@ class Equilibria(Sequence[Equilibrium]):
         return sorted(group for group in groups if len(group) > 1)
 
     def in_words(self) -> str:
+        """How many equilibria there are, and which of them form a continuum."""
         if not (continua := self.continua()):
             return (
                 "There is one equilibrium."

@@ -77,6 +77,8 @@ class MarkovGame:
 
 
 class Solution(NamedTuple):
+    """The row player's `value` at the start and `values` in each state, and both `policies`."""
+
     value: float  # at the start
     values: dict[Any, float]
     policies: tuple[dict[Any, list[float]], dict[Any, list[float]]]  # ROW's, then COLUMN's

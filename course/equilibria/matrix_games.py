@@ -89,6 +89,7 @@ class MatrixGame:
         return whole("the player (ROW, COLUMN or a name)", player, ROW, COLUMN)
 
     def actions(self, player: int | str) -> tuple[str, ...]:
+        """The names of one player's actions."""
         return (self.rows, self.columns)[self.seat(player)]
 
     def seen_by(self, player: int | str) -> Any:

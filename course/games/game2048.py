@@ -119,10 +119,12 @@ class Game2048(NamedTuple):
         return 1
 
     def has_won(self) -> bool:
+        """Has the goal tile been made?"""
         goals = (self.goal - 1).bit_count() * EVERY_CELL
         return _empty(self.top ^ goals) | _empty(self.bottom ^ goals) != 0
 
     def empty_cells(self) -> int:
+        """How many cells have no tile."""
         return (_empty(self.top) | _empty(self.bottom) << 1).bit_count()
 
     def rank(self, cell: int) -> int:
@@ -134,6 +136,7 @@ class Game2048(NamedTuple):
         return 1 << self.rank(4 * row + column) & ~1
 
     def rows(self) -> list[list[int]]:
+        """The tiles' numbers, row by row, with 0 for a gap."""
         return [[self.tile(row, column) for column in range(4)] for row in range(4)]
 
     @classmethod

@@ -108,6 +108,7 @@ class Gardner(NamedTuple):
         return -self.player if self.in_check(self.player) and not self.can_move() else 0
 
     def men(self, player: int) -> int:
+        """The squares of one player's pieces."""
         return self.white if player == MAX else self.black
 
     def pieces(self, kind: int) -> int:
@@ -143,6 +144,7 @@ class Gardner(NamedTuple):
         return targets & ~self.men(self.player)
 
     def attackers(self, square: int, player: int, occupied: int) -> int:
+        """The player's pieces that attack a square, if these squares block the way."""
         return self.men(player) & (
             pawn_attacks(square, -player) & self.pawns
             | int(KNIGHT_STEPS[square]) & self.knights
@@ -152,12 +154,15 @@ class Gardner(NamedTuple):
         )
 
     def king(self, player: int) -> int:
+        """The square of the player's king."""
         return ((self.pieces(KING) & self.men(player)) - 1).bit_count()
 
     def in_check(self, player: int) -> bool:
+        """Is the player's king attacked?"""
         return self.attackers(self.king(player), -player, self.white | self.black) != 0
 
     def is_safe(self, origin: int, target: int) -> bool:
+        """Would the mover's king be out of check after this step?"""
         king, occupied = self.king(self.player), (self.white | self.black) ^ 1 << origin
         king = target if king == origin else king
         return not self.attackers(king, -self.player, occupied | 1 << target) & ~(1 << target)
@@ -169,6 +174,7 @@ class Gardner(NamedTuple):
         return (QUEEN, KNIGHT) if self.pawns >> origin & END_RANKS >> target & 1 else (0, 0)
 
     def can_move(self) -> bool:
+        """Is there any legal move?"""
         for origin in each(self.men(self.player)):
             for target in each(self.reach(origin)):
                 if self.is_safe(origin, target):

@@ -101,6 +101,7 @@ class Hex(NamedTuple):
         return MAX if meet(from_top, region(self.size, BOTTOM)) else MIN
 
     def empty(self) -> Cells:
+        """The set of cells that have no stone."""
         return without(region(self.size, BOARD), either(self.red, self.blue))
 
     def owner(self, cell: int) -> int:

@@ -8,6 +8,7 @@ import itertools
 import numbers
 import re
 from collections.abc import Iterable
+from types import FunctionType
 from typing import Any, Protocol, Self, TypeVar
 
 from course.errors import CourseError, finite, whole
@@ -42,6 +43,13 @@ class Position(Protocol):
     def result(self) -> float:
         """What Max gets from a finished game: +1 for a win, 0 for a draw, -1 for a loss."""
 
+
+MEANINGS = {name: member.__doc__ for name, member in vars(Position).items() if name[0] != "_"} | {
+    "outcomes": "Where it is chance's turn, pairs of (move, probability).",
+    "name": "How a move is shown and typed.",
+    "stakes": "The most that either player can win.",
+    "one_digit_moves": "May moves be typed with nothing between them?",
+}
 
 Game = TypeVar("Game", bound=Position)
 Class = TypeVar("Class", bound=type)
@@ -139,6 +147,10 @@ def guarded(cls: Class) -> Class:
     def play_checked(self: Position, move: int) -> Any:
         return play(self, legal(self, move))
 
+    for name, member in vars(game).items():  # so that `?` explains the interface on any game
+        if name in MEANINGS and isinstance(member, FunctionType | property) and not member.__doc__:
+            member.__doc__ = MEANINGS[name]
+    play_checked.__doc__ = play.__doc__
     vars(play_checked)["unguarded"] = play
     game.__new__, game.play = staticmethod(create_checked), play_checked
     return cls

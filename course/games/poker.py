@@ -40,6 +40,7 @@ class Kuhn(NamedTuple):
 
     @property
     def copies(self) -> int:
+        """Of each rank, in the deck."""
         return 1
 
     @property
@@ -49,6 +50,7 @@ class Kuhn(NamedTuple):
 
     @property
     def most_bets(self) -> int:
+        """In one round, with the raises."""
         return 1
 
     @property
@@ -76,6 +78,7 @@ class Kuhn(NamedTuple):
         return self._replace(rounds=(*self.rounds[:-1], (*self.rounds[-1], move)))
 
     def is_folded(self) -> bool:
+        """Has a player given up the pot?"""
         return FOLD in self.rounds[-1]
 
     def is_over(self) -> bool:
@@ -95,6 +98,7 @@ class Kuhn(NamedTuple):
         return ((strengths[0] > strengths[1]) - (strengths[0] < strengths[1])) * self.chips()[0]
 
     def card_name(self, card: int) -> str:
+        """As a player sees it."""
         return RANKS[card // self.copies] + SUITS[card % self.copies] * self.suits
 
     def story(self) -> str:
@@ -125,12 +129,15 @@ class Leduc(Kuhn):
 
     @property
     def copies(self) -> int:
+        """Two of each rank."""
         return 2
 
     @property
     def sizes(self) -> tuple[int, ...]:
+        """A bet is 2 in the first round, and 4 in the second."""
         return 2, 4
 
     @property
     def most_bets(self) -> int:
+        """A bet and one raise."""
         return 2

@@ -37,6 +37,8 @@ FIRST_LOOK = 0.85  # the share of a move's budget that is spent before asking if
 
 @dataclasses.dataclass(frozen=True)
 class Choice:
+    """A move, with its value for Red and the reason for it."""
+
     move: int
     value: float  # for Red
     reason: str  # "search", "win", "block", "finish" or "resist"

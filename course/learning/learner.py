@@ -93,6 +93,7 @@ class Learner:
 
     @property
     def games(self) -> int:
+        """How many it has finished."""
         return int(self._played[0])
 
     @property

@@ -87,6 +87,7 @@ class Linear:
         self.record()  # refuses features that are no plain function
 
     def record(self) -> Any:
+        """The form that kernels take. It shares these weights."""
         return _carrying(_Weights, "features", self.features)(self.weights)
 
     def __call__(self, position: Any) -> float:
@@ -97,6 +98,7 @@ class Tabular(Linear):
     """A `Linear` without the tanh. With one feature on for each position, it is a table."""
 
     def record(self) -> Any:
+        """The form that kernels take. It shares these weights."""
         return _carrying(_Entries, "features", self.features)(self.weights)
 
 

@@ -1,12 +1,12 @@
 """Counterfactual regret minimisation: regret matching at every information set at once."""
 
-from collections.abc import Hashable
 from typing import Self
 
 import numpy as np
 
 from course.compiling import COUNT, STOP, Array, Kernel, borrowed, compiled
-from course.equilibria.hidden.layout import Leaves, Sets, fill_earnings, fill_reach, layout
+from course.equilibria.hidden.layout import Leaves, Sets, fill_earnings, fill_reach
+from course.equilibria.hidden.solver import Solver
 from course.errors import whole
 from course.games.interface import MAX, MIN, Position
 
@@ -56,17 +56,12 @@ def _iterate(
 _ITERATE = Kernel(_iterate, "CFR", "iterations")
 
 
-class CFR:
+class CFR(Solver):
     """The players update in turn. With `plus`, no regret is negative and late play counts more."""
 
     def __init__(self, game: Position, plus: bool = False) -> None:
-        self.plus, self._layout = bool(plus), layout(game)
-        self._regrets, self._totals = (np.zeros(self._layout.sets.first[-1]) for _ in range(2))
-        self._done = np.zeros(1, np.int64)
-
-    @property
-    def iterations(self) -> int:
-        return int(self._done[0])
+        super().__init__(game)
+        self.plus, self._regrets = bool(plus), np.zeros_like(self._totals)
 
     def run(self, iterations: int) -> Self:
         """Go on for so many more iterations."""
@@ -74,7 +69,3 @@ class CFR:
         iterations = whole("iterations", iterations, 0)
         _ITERATE(sets, leaves, self._regrets, self._totals, self._done, self.plus, iterations)
         return self
-
-    def policy(self) -> dict[Hashable, dict[int, float]]:
-        """The average policy so far, which is the one that converges."""
-        return self._layout.to_policy(self._totals)

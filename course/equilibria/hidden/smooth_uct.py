@@ -2,13 +2,13 @@
 
 import math
 import random
-from collections.abc import Hashable
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from course.compiling import COUNT, STOP, Array, Kernel, borrowed, compiled
-from course.equilibria.hidden.layout import Nodes, Sets, layout
+from course.equilibria.hidden.layout import Nodes, Sets
+from course.equilibria.hidden.solver import Solver
 from course.errors import finite, whole
 from course.games.interface import Position
 from course.seeds import chosen_seed
@@ -83,7 +83,7 @@ def _play_episodes(
 _PLAY = Kernel(_play_episodes, "Smooth UCT", "episodes")
 
 
-class SmoothUCT:
+class SmoothUCT(Solver):
     """At a set with N visits, follow UCB1 with probability max(floor, eta / (1 + decay sqrt(N))).
 
     Otherwise, play each move as often as it has been played so far. With `floor=1` it is plain UCT.
@@ -106,21 +106,12 @@ class SmoothUCT:
             finite("floor", floor, 0, 1),
             finite("decay", decay, 0),
         )
-        self._layout, self._luck = layout(game), random.Random(chosen_seed(seed))
-        self._gains, self._visits = (np.zeros(self._layout.sets.first[-1]) for _ in range(2))
-        self._done = np.zeros(1, np.int64)
-
-    @property
-    def iterations(self) -> int:
-        return int(self._done[0])
+        super().__init__(game)
+        self._gains, self._luck = np.zeros_like(self._totals), random.Random(chosen_seed(seed))
 
     def run(self, iterations: int) -> Self:
         """Play so many more games against itself."""
         _, sets, _, nodes = self._layout
         iterations, seed = whole("iterations", iterations, 0), self._luck.getrandbits(32)
-        _PLAY(nodes, sets, self._gains, self._visits, self._done, self._settings, iterations, seed)
+        _PLAY(nodes, sets, self._gains, self._totals, self._done, self._settings, iterations, seed)
         return self
-
-    def policy(self) -> dict[Hashable, dict[int, float]]:
-        """The average policy: each move in proportion to its visits."""
-        return self._layout.to_policy(self._visits)
