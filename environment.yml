@@ -14,7 +14,7 @@ dependencies:
   - networkx>=3.3
   - numba>=0.68
   - numpy>=2.0
-  - psutil>=5.9
+  - psutil>=6.0
   - scipy>=1.14
   # For the tests.
   - distributed>=2025.1
