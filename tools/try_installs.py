@@ -37,11 +37,11 @@ def run(*command: object, cwd: Path, environment: dict[str, str] | None = None) 
 
 
 def micromamba(*arguments: object, cwd: Path) -> None:
-    run("micromamba", "create", "--yes", "--quiet", "--always-copy", *arguments, cwd=cwd)
+    run("micromamba", "create", "--yes", "--always-copy", *arguments, cwd=cwd)
 
 
 def install(kind: str, python: str, resolution: str, folder: Path) -> Path:
-    """Returns the environment. The source is deleted, so that nothing can lean on it."""
+    """Returns the environment. Only conda keeps the source, which it installs as editable."""
     source, prefix = folder / "source", folder / "environment"
     run("git", "clone", "--quiet", ROOT, source, cwd=folder)
     if kind == "conda":
@@ -72,7 +72,7 @@ def install(kind: str, python: str, resolution: str, folder: Path) -> Path:
             package,
             cwd=folder,
         )
-    shutil.rmtree(source)
+        shutil.rmtree(source)
     return prefix
 
 
@@ -88,7 +88,7 @@ def run_a_lesson(prefix: Path, folder: Path) -> str:
     def inside(*command: object) -> str:
         return run(*humble, *command, cwd=home, environment=environment)
 
-    run("chmod", "-R", "a-w", prefix, cwd=folder)
+    run("chmod", "-R", "a-w", prefix, *folder.glob("source"), cwd=folder)
     inside("python", "-c", "import os, course; assert not os.access(course.__path__[0], os.W_OK)")
     inside("course", "lessons", "내 수업")
     inside("jupyter", "execute", f"내 수업/{LESSON}")
