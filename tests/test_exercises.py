@@ -75,6 +75,7 @@ def test_wrong_answers(exercise, answer, cause):
         ("1.2", " and max(x @ game.B) == x @ game.B @ y", ""),
         ("1.2", "x @ game.B", "x @ -game.A"),
         ("1.3", "return (p, q)", "return (q, p)"),
+        ("1.3", "(d - c) /", "(d - b) /"),
         (
             "2.2",
             "regrets + earnings - earnings @ strategy, 0)",

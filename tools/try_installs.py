@@ -6,6 +6,7 @@ It needs git, uv and micromamba, and installs what is committed. Each install go
 spaces and Hangul in its name, and is made read-only before it is used.
 """
 
+import json
 import os
 import re
 import shutil
@@ -14,8 +15,11 @@ import sys
 import tempfile
 from pathlib import Path
 
+from packaging.version import Version
+
 ROOT = Path(__file__).resolve().parent.parent
 OLDEST, NEWEST = "3.11", "3.14"  # the last is the newest that Numba supports
+NEWEST_ON_CONDA = "3.13"  # conda-forge builds Numba for none later
 LESSON = "00_start_here.ipynb"
 INSTALLS = {
     "wheel-oldest-lowest": ("wheel", OLDEST, "lowest-direct"),
@@ -23,7 +27,7 @@ INSTALLS = {
     "git-oldest-lowest": ("git", OLDEST, "lowest-direct"),
     "git-newest": ("git", NEWEST, "highest"),
     "conda-oldest-lowest": ("conda", OLDEST, "lowest-direct"),
-    "conda-newest": ("conda", NEWEST, "highest"),
+    "conda-newest": ("conda", NEWEST_ON_CONDA, "highest"),
 }
 
 
@@ -40,18 +44,24 @@ def micromamba(*arguments: object, cwd: Path) -> None:
     run("micromamba", "create", "--yes", "--always-copy", *arguments, cwd=cwd)
 
 
+def lowest(name: str, bound: str) -> str:
+    """conda-forge does not have every release, so this is the first at or above the bound."""
+    found = run("micromamba", "search", "--json", "--channel", "conda-forge", name, cwd=ROOT)
+    versions = {package["version"] for package in json.loads(found)["result"]["pkgs"]}
+    releases = [Version(version) for version in versions if re.fullmatch(r"[\d.]+", version)]
+    return f"{name}={min(release for release in releases if release >= Version(bound))}"
+
+
 def install(kind: str, python: str, resolution: str, folder: Path) -> Path:
     """Returns the environment. Only conda keeps the source, which it installs as editable."""
     source, prefix = folder / "source", folder / "environment"
     run("git", "clone", "--quiet", ROOT, source, cwd=folder)
     if kind == "conda":
-        text = (
-            (source / "environment.yml")
-            .read_text()
-            .replace(f"python>={OLDEST}", f"python={python}")
-        )
-        lowest = re.sub(r">=([\d.]+)", r"=\1", text)
-        (source / "environment.yml").write_text(text if resolution == "highest" else lowest)
+        needs, heading, rest = (source / "environment.yml").read_text().partition("# For the tests")
+        needs = needs.replace(f"python>={OLDEST}", f"python={python}")
+        if resolution != "highest":
+            needs = re.sub(r"([\w-]+)>=([\d.]+)", lambda need: lowest(*need.groups()), needs)
+        (source / "environment.yml").write_text(needs + heading + rest)
         micromamba("--prefix", prefix, "--file", "environment.yml", cwd=source)
     else:
         micromamba("--prefix", prefix, "--channel", "conda-forge", f"python={python}", cwd=folder)

@@ -66,12 +66,13 @@ class Equilibria(Sequence[Equilibrium]):
                 if len(self) == 1
                 else f"There are {len(self)} equilibria."
             )
-        groups = "; ".join(", ".join(str(place + 1) for place in group) for group in continua)
-        joined = "one continuum" if len(continua) == 1 else "continua"
+        groups = ", and ".join(
+            f"numbers {', '.join(str(place + 1) for place in group[:-1])} and {group[-1] + 1}"
+            for group in continua
+        )
         return (
-            f"There are infinitely many equilibria, and these {len(self)} are the extreme ones. "
-            "Where two share one player's strategy, every mixture of the two is an equilibrium "
-            f"too. That joins these into {joined}: {groups}."
+            f"There are infinitely many equilibria: a continuum joins {groups}. Where two of those "
+            "share one player's strategy, any mixture of the two is an equilibrium too."
         )
 
     def rows(self) -> list[tuple[str, str, str, str]]:

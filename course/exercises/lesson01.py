@@ -10,10 +10,14 @@ import numpy as np
 from course.equilibria import MatrixGame, all_equilibria, classic, exploitability
 from course.exercises.cases import listed
 from course.exercises.checker import Wrong, call, close, named
+from course.views.pictures import number
 
 
 def small_games() -> Iterator[MatrixGame]:
-    yield from map(classic, ["Matching pennies", "Prisoner's dilemma", "Bach or Stravinsky"])
+    yield from map(classic, ["Matching pennies", "Prisoner's dilemma"])
+    yield MatrixGame([[3, 0], [1, 2]], [[1, 0], [2, 5]])
+    yield from map(classic, ["Bach or Stravinsky", "Chicken"])
+    yield MatrixGame([[60, 90], [100, 40]])
     rng = random.Random(0)
     for height, width in [(2, 2)] * 12 + [(2, 3), (3, 2), (3, 3)] * 4:
         A, B = ([rng.choices(range(-4, 6), k=width) for _ in range(height)] for _ in range(2))
@@ -22,6 +26,8 @@ def small_games() -> Iterator[MatrixGame]:
 
 def exercise_1(answer: Any) -> str:
     kicker, keeper = named(answer, "kicker", "keeper")
+    if not (close(kicker, 0.5, 0.5) and close(keeper, 0.5, 0.5)):
+        raise Wrong("Give each chance as a number from 0 to 1, without quotes: 0.25, or 1 / 4.")
     if close(kicker, 5 / 9, 0.01) and close(keeper, 2 / 3, 0.01):
         raise Wrong("Those are the wrong way round. Each player makes the other one indifferent.")
     for who, other, found, right in [
@@ -30,9 +36,14 @@ def exercise_1(answer: Any) -> str:
     ]:
         if not close(found, right, 0.01):
             raise Wrong(
-                f"If the {who}'s chance of left is {found!r}, the {other} still prefers one side."
+                f"If the {who}'s chance of left is {number(found)}, the {other} prefers one side."
             )
     return "The kicker's best case is on the right, and yet he should go left more often."
+
+
+def _gainer(game: MatrixGame, x: Any, y: Any) -> str:
+    gain = max(game.A @ y) - x @ game.A @ y
+    return f"Row can gain {number(gain)}" if gain else "Column can gain"
 
 
 def exercise_2(answer: Any) -> str:
@@ -49,7 +60,7 @@ def exercise_2(answer: Any) -> str:
                 exploitability(game, x, y) == 0,
             )
             if not isinstance(said, bool | np.bool_) or said != right:
-                why = "neither player can gain" if right else "a player can gain by changing"
+                why = "neither player can gain" if right else f"{_gainer(game, x, y)} by changing"
                 raise Wrong(f"With {on}, {why}, but you returned {said!r}.", game)
     return "Checking an equilibrium is easy. It is finding one that is hard."
 

@@ -7,6 +7,7 @@ import numpy as np
 from course.equilibria import MatrixGame, solve_zero_sum
 from course.exercises.cases import listed
 from course.exercises.checker import Wrong, call, close, named
+from course.views.pictures import number
 
 ROUNDS = 5000
 
@@ -38,7 +39,9 @@ def exercise_2(answer: Any) -> str:
         on = "regrets {}, strategy {} and earnings {}".format(*case)
         found = call(answer, regrets, strategy, earnings, on=on)
         if np.shape(found) != right.shape or not np.allclose(found, right):
-            raise Wrong(f"With {on}, the new regrets are {listed(right)}, not {found}.")
+            raise Wrong(
+                f"With {on}, the new regrets are {listed(right)}, not {listed(np.ravel(found))}."
+            )
     return "This small change is at the heart of the program that solved limit poker."
 
 
@@ -51,12 +54,15 @@ def exercise_3(answer: Any) -> str:
         game, A = MatrixGame(payoffs), np.array(payoffs, float)
         for rounds in (ROUNDS, ROUNDS + 137):  # a circling strategy may pass close by, once
             x = np.asarray(call(answer, A.copy(), rounds, case=game), float)
-            if x.shape != (len(A),) or not np.isclose(x.sum(), 1) or x.min() < 0:
-                raise Wrong(f"Return Row's probabilities, which sum to 1; this is {x}.", game)
-            if (short := solve_zero_sum(game).value - (x @ A).min()) > 0.06:
+            if x.shape != (len(A),):
+                raise Wrong(f"Row has {len(A)} actions, and you gave {x.size} numbers.", game)
+            if not np.isclose(x.sum(), 1) or x.min() < 0:
+                raise Wrong(f"Return probabilities, which sum to 1, and not {listed(x)}.", game)
+            value, worst = solve_zero_sum(game).value, (x @ A).min()
+            if worst < value - 0.06:
                 raise Wrong(
-                    f"After {rounds:,} rounds you returned {listed(x)}, which can be held to "
-                    f"{short:.2f} below the value of this game.",
+                    f"After {rounds:,} rounds you returned {listed(x)}. Its worst case is "
+                    f"{number(worst)}, but Row can be sure of {number(value)}.",
                     game,
                 )
     return "It is the average that converges, and never the last strategy."

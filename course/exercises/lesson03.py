@@ -65,7 +65,7 @@ def exercise_3(answer: Any) -> str:
     for discount, actions in itertools.product(
         (0.5, 0.9), itertools.product(ACTIONS[::-1], repeat=3)
     ):
-        policy = dict(zip(STATES, actions, strict=True))
+        policy = dict(zip(STATES, actions[::-1], strict=True))  # so that far is the first to run
         steps = [OUTCOMES[pair] for pair in policy.items()]
         moves = [[sum(p for p, _, s in step if s == state) for state in STATES] for step in steps]
         rewards = [sum(p * r for p, r, _ in step) for step in steps]

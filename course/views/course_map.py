@@ -7,7 +7,7 @@ from course.views.pictures import Picture, arrowhead, drawing, label, tag
 LESSONS = {
     0: ("Start here", 0, 0, None),
     1: ("Nash equilibria", 1, 0, 0),
-    2: ("Learning one", 2, 0, 1),
+    2: ("Learning by play", 2, 0, 1),
     3: ("Markov games", 1, 1, 1),
     4: ("Minimax", 2, 1, 3),
     5: ("Alpha-beta", 3, 1, 4),
@@ -20,7 +20,7 @@ LESSONS = {
     12: ("TreeStrap", 2, 2, 11),
     13: ("Bandits", 4, 3, 10),
     14: ("MCTS", 3, 3, 13),
-    15: ("Poker (and 08)", 3, 4, 14),
+    15: ("Poker", 3, 4, 14),
     16: ("Hex and RAVE", 2, 3, 14),
     17: ("The engine", 1, 3, 16),
 }
@@ -52,7 +52,14 @@ def course_map() -> Picture:
             shapes += [tag("path", d=line, stroke=INK), arrowhead(x, y, right, down, INK)]
             words.append(f"{lesson:02} builds on {before:02}")
     shapes.append(
-        label(16, _centre(15)[1], "A dashed box is a side trip.", 12, GREY, text_anchor="start")
+        label(
+            16,
+            _centre(15)[1],
+            "A dashed box is a side trip. 15 also draws on 02 and 08.",
+            12,
+            GREY,
+            text_anchor="start",
+        )
     )
     return drawing(
         6 * (WIDE + GAP) - GAP + 20, 5 * (TALL + GAP) - GAP + 20, shapes, "; ".join(words)

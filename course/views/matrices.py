@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,11 +11,12 @@ from course.equilibria import COLUMN, ROW, Equilibria, MatrixGame, all_equilibri
 from course.equilibria.responses import best_cells
 from course.errors import CourseError
 from course.text import printable
-from course.views.palette import BLUE, CARD, FAINT, GREY, INK, PALE, RED, SERIES, YELLOW
+from course.views.palette import BLUE, CARD, FAINT, GREY, INK, PALE, RED, YELLOW
 from course.views.pictures import Picture, drawing, joined, label, paragraph, table, tag
 
 COLOURS = RED, BLUE
 MOST_ACTIONS, MOST_LISTED, LONGEST_NAME = 20, 100, 30
+TRAIL = 20  # rounds
 LETTER, LINE = 8, 34  # pixels
 
 
@@ -119,10 +120,8 @@ def draw_responses(game: MatrixGame) -> Picture:
     return drawing(left + side + 22, top + side + 50, shapes, "best-response curves")
 
 
-def draw_simplex(
-    actions: Sequence[str], paths: Mapping[str, Any], mark: Any = None, title: str = ""
-) -> Picture:
-    """Strategies over three actions as points in a triangle. Each path ends in a dot."""
+def draw_simplex(actions: Sequence[str], path: Any, mark: Any = None, title: str = "") -> Picture:
+    """Strategies over three actions as points in a triangle, with dots on the last few."""
     if len(actions) != 3:
         raise CourseError("a triangle holds the mixtures of three actions")
     side, left, top = 240, 40, 50
@@ -140,14 +139,11 @@ def draw_simplex(
     ]
     for name, (x, y), down in zip(actions, corners.tolist(), (14, 14, -12), strict=True):
         shapes.append(label(x, y + down, _short(name), 12, GREY))
-    for i, ((name, path), colour) in enumerate(zip(paths.items(), SERIES, strict=False)):
-        x, y = (np.array(path[-1], float) @ corners).tolist()
-        shapes += [
-            tag("polyline", points=points(path), fill="none", stroke=colour, stroke_width=1.2),
-            tag("circle", cx=x, cy=y, r=4.5, fill=colour, stroke=CARD),
-            label(10, top + 16 * i, name, 12, colour, text_anchor="start") * (len(paths) > 1),
-        ]
+    shapes.append(tag("polyline", points=points(path), fill="none", stroke=BLUE, stroke_width=0.8))
+    trail = (np.array(path[-TRAIL:], float) @ corners).tolist()
+    for age, (x, y) in zip(range(len(trail) - 1, -1, -1), trail, strict=True):
+        shapes.append(tag("circle", cx=x, cy=y, r=5 - 3 * age / TRAIL, fill=BLUE, stroke=CARD))
     if mark is not None:
         x, y = (np.array(mark, float) @ corners).tolist()
-        shapes.append(tag("circle", cx=x, cy=y, r=8, fill="none", stroke=INK, stroke_width=1.5))
+        shapes.append(tag("circle", cx=x, cy=y, r=10, fill="none", stroke=RED, stroke_width=2.5))
     return drawing(side + 2 * left, round(bottom + 28), shapes, f"{title} paths in a triangle")

@@ -63,7 +63,7 @@ def number(value: Any) -> str:
     """A number as a reader would write it; anything else as it is."""
     if isinstance(value, bool) or not isinstance(value, numbers.Real):
         return str(value)
-    if isinstance(value, Fraction) and value.denominator < 1000:
+    if isinstance(value, Fraction) and 1 < value.denominator < 1000:
         return str(value).replace("-", "−")
     amount = float(value) + 0.0
     if math.isinf(amount):

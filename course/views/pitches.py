@@ -8,7 +8,7 @@ from course.games.soccer import COLUMNS, ROWS, STEPS, Cell, Pitch
 from course.views.palette import BLUE, CARD, FAINT, GREY, INK, PALE, RED
 from course.views.pictures import Picture, arrowhead, drawing, label, number, tag
 
-SIZE, EDGE, TOP = 78, 20, 30  # pixels
+SIZE, EDGE, TOP = 76, 14, 30  # pixels
 COLOURS = {"red": RED, "blue": BLUE}
 RARE = 0.005  # an action less likely than this is not drawn
 
@@ -24,9 +24,14 @@ def _player(state: Pitch, who: str) -> str:
     return body + label(x, y, who[0].upper(), 14, CARD) + ball * (state.ball == who)
 
 
-def _arrows(cell: Cell, shares: Sequence[float], colour: str) -> str:
-    (x, y), shapes = _centre(cell), []
-    for (down, right), share in zip(STEPS.values(), shares, strict=True):
+def _arrows(state: Pitch, who: str, shares: Sequence[float]) -> str:
+    """A ring is for staying, and a step into the edge of the pitch comes to the same."""
+    cell, colour, shapes = getattr(state, who), COLOURS[who], []
+    (x, y), steps = _centre(cell), dict.fromkeys(STEPS.values(), 0.0)
+    for (action, (down, right)), share in zip(STEPS.items(), shares, strict=True):
+        is_inside = 0 <= cell[0] + down < ROWS and 0 <= cell[1] + right < COLUMNS
+        steps[(down, right) if is_inside or state.moved(who, action)[0] else (0, 0)] += share
+    for (down, right), share in steps.items():
         if share < RARE:
             continue
         if down or right:
@@ -38,7 +43,7 @@ def _arrows(cell: Cell, shares: Sequence[float], colour: str) -> str:
             shapes.append(
                 tag("circle", cx=x, cy=y, r=19, fill="none", stroke=colour, stroke_width=2)
             )
-            place = x - 24, y + 28
+            place = x - 22, y - 26
         shapes.append(label(*place, f"{share:.0%}", 11) * (share < 1 - RARE))
     return "".join(shapes)
 
@@ -68,8 +73,7 @@ def draw_pitch(
 ) -> Picture:
     """One state, with arrows for each player's probabilities if they are given."""
     shapes = [_player(state, who) for who in COLOURS]
-    for cell, shares, colour in [(state.red, red, RED), (state.blue, blue, BLUE)]:
-        shapes += [_arrows(cell, shares, colour)] if len(shares) else []
+    shapes += [_arrows(state, who, p) for who, p in [("red", red), ("blue", blue)] if len(p)]
     return _on_grass(shapes, title, str(state))
 
 
@@ -87,7 +91,7 @@ def draw_policy(
         if cell == blue:
             shapes.append(_player(state, "blue"))
         elif state in values:
-            value = round(values[state], 2)
+            value = float(f"{round(values[state], 6):.2g}")
             shapes.append(label(*_centre(cell), number(value), 13, INK if value else GREY))
-            shapes += [_arrows(cell, policy[state], RED)] if policy and values[state] else []
+            shapes += [_arrows(state, "red", policy[state])] if policy and values[state] else []
     return _on_grass(shapes, title, "Red's values")

@@ -7,6 +7,7 @@ from typing import Any
 from course.equilibria import ROW, MatrixGame
 from course.equilibria.exact import mixture
 from course.equilibria.matrix_games import check_game
+from course.errors import whole
 from course.games import soccer
 from course.seeds import luck
 from course.tracing import frozen
@@ -14,6 +15,8 @@ from course.views.matrices import draw_matrix
 from course.views.panel import Panel, control
 from course.views.pictures import Picture, joined, number, paragraph, tag
 from course.views.pitches import draw_pitch
+
+MOST_AT_ONCE = 100_000
 
 
 def _buttons(actions: Sequence[str]) -> Picture:
@@ -27,32 +30,49 @@ def _drawn_from(strategy: Any, actions: Sequence[str]) -> int:
 
 
 class Repeated(Panel):
-    def __init__(self, game: MatrixGame, agent: Callable[..., Any], you: int | str) -> None:
+    def __init__(
+        self, game: MatrixGame, agent: Callable[..., Any], you: int | str, many: int
+    ) -> None:
         super().__init__()
         check_game(game)
         self.game, self.agent, self.you = game, frozen(agent), game.seat(you)
-        self.rounds: list[tuple[int, int]] = []  # (yours, the computer's)
-        self.start([self.button("Start again", self.rounds.clear)])
+        self.many = whole("many", many, 0, MOST_AT_ONCE)
+        hurry = [self.button(f"Play {many:,} rounds at random", self.hurry)] if many else []
+        self.start([self.button("Start again", self.restart), *hurry], action=self.restart)
+
+    def restart(self) -> None:
+        self.yours: list[int] = []
+        self.mine: list[int] = []
 
     def move(self, move: int) -> None:
-        strategy = self.agent([yours for yours, _ in self.rounds])
-        self.rounds.append((move, _drawn_from(strategy, self.game.actions(1 - self.you))))
+        self.mine.append(_drawn_from(self.agent(self.yours), self.game.actions(1 - self.you)))
+        self.yours.append(move)
+
+    def hurry(self) -> None:
+        for _ in range(self.many):
+            self.move(luck().randrange(len(self.game.actions(self.you))))
 
     def draw(self) -> Picture:
         yours, mine = self.game.actions(self.you), self.game.actions(1 - self.you)
         news = f"You are {self.game.players[self.you]}. Choose an action."
-        if gains := [self.game.seen_by(self.you)[pair] for pair in self.rounds]:
-            i, j = self.rounds[-1]
+        if self.yours:
+            gains = self.game.seen_by(self.you)[self.yours, self.mine]
+            i, j = self.yours[-1], self.mine[-1]
             news = (
-                f"Round {len(gains)}: you played {yours[i]}, and I played {mine[j]}. "
+                f"Round {len(gains):,}: you played {yours[i]}, and I played {mine[j]}. "
                 f"You get {number(gains[-1])}, which makes {number(sum(gains))} in all."
             )
         return joined([draw_matrix(self.game), paragraph(news), self.clickable(_buttons(yours))])
 
 
-def play_matrix(game: MatrixGame, agent: Callable[..., Any], you: int | str = ROW) -> Repeated:
-    """Play a matrix game over and over. `agent(your_past_actions)` is the computer's strategy."""
-    return Repeated(game, agent, you)
+def play_matrix(
+    game: MatrixGame, agent: Callable[..., Any], you: int | str = ROW, many: int = 0
+) -> Repeated:
+    """Play a matrix game over and over. `agent(your_past_actions)` is the computer's strategy.
+
+    With `many`, a button plays that many rounds for you.
+    """
+    return Repeated(game, agent, you, many)
 
 
 class Soccer(Panel):
