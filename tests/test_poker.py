@@ -105,6 +105,15 @@ def test_the_widget_does_not_tell_the_computers_card():
     assert len(shown) == 1
 
 
+def test_the_widget_keeps_a_total_across_a_change_of_seat():
+    panel = play(after(Kuhn(), [2, 0]), lambda position: CALL)  # Max has the king
+    panel.click(BET, panel.turn)
+    assert "after hand 1 is 2." in panel.screen.markup
+    panel.seat.value = "second"
+    panel.click(CALL, panel.turn)
+    assert "after hand 2 is 1." in panel.screen.markup
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_smoothing_is_what_makes_uct_converge(seed):
     def score(**options):

@@ -101,7 +101,8 @@ def run_a_lesson(prefix: Path, folder: Path) -> str:
     run("chmod", "-R", "a-w", prefix, *folder.glob("source"), cwd=folder)
     inside("python", "-c", "import os, course; assert not os.access(course.__path__[0], os.W_OK)")
     inside("course", "lessons", "내 수업")
-    inside("jupyter", "execute", f"내 수업/{LESSON}")
+    # This is `jupyter execute`, whose script conda cannot start from a path with a space.
+    inside("python", "-c", "from nbclient.cli import main; main()", f"내 수업/{LESSON}")
     if ",".join(['"right"'] * 3) not in inside(
         "course", "check", "--csv", f"내 수업/solutions/{LESSON}"
     ):

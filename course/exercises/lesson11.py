@@ -57,5 +57,6 @@ def exercise_3(answer: Any) -> str:
         case = f"weights {weights}, features {on}, a target of {target} and a step of {step}"
         found = call(answer, list(weights), list(on), target, step, on=case)
         if found is None or len(found) != len(right) or not all(map(close, found, right)):
-            raise Wrong(f"With {case}, the new weights are {listed(right)}, not {found}.")
+            shown = found if found is None else listed(found)
+            raise Wrong(f"With {case}, the new weights are {listed(right)}, not {shown}.")
     return "The same few lines, with a longer gradient, train a neural network."

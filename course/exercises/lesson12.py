@@ -24,7 +24,9 @@ def exercise_1(answer: Any) -> str:
     }
     for (name, (right, hint)), found in zip(hints.items(), named(answer, *hints), strict=True):
         if not close(found, right):
-            raise Wrong(f"The new guess for {name} is not {found!r}. {hint}")
+            raise Wrong(
+                f"The new guess for {name} is not {number(found)}. {hint} A step goes halfway."
+            )
     return "B and C were both cut off, and only the one that disagreed with its bound has moved."
 
 
@@ -55,6 +57,17 @@ def _settled(position: Gardner) -> float:
     return position.player * max(position.player * v for v in [MATERIAL(position), *values])
 
 
+def _best_line(position: Gardner) -> str:
+    names, value = [], _settled(position)
+    while not position.is_over() and value != MATERIAL(position):
+        move = next(m for m in position.captures() if _settled(position.play(m)) == value)
+        names.append(position.name(move))
+        position = position.play(move)
+    if position.is_over():
+        return f"The game is over{' after ' * bool(names)}{' '.join(names)}."
+    return f"Best is {' '.join(names)}, and then to stop." if names else "No capture helps."
+
+
 def exercise_3(answer: Any) -> str:
     boards = [
         ("4k/5/1p3/5/KR3", MAX),
@@ -74,8 +87,7 @@ def exercise_3(answer: Any) -> str:
         if not close(found, right := _settled(position)):
             raise Wrong(
                 f"With {'White' if position.player == MAX else 'Black'} to move, this settles at "
-                f"{number(right)}, but you returned {number(found)}. As it stands it is "
-                f"{number(MATERIAL(position))}.",
+                f"{number(right)}, but you returned {number(found)}. {_best_line(position)}",
                 position,
             )
     return "The right to decline a capture is what lets the search stop."

@@ -1,6 +1,7 @@
 """Hidden information."""
 
 import itertools
+import operator
 from typing import Any
 
 from course.equilibria import hidden
@@ -15,10 +16,12 @@ def exercise_1(answer: Any) -> str:
     earns, chance = named(answer, "bet earns", "chance of calling")
     if not close(earns, -0.5, 0.005):
         raise Wrong(
-            f"The bet does not earn {earns!r}. Half of the time she has the king, and calls."
+            f"The bet does not earn {number(earns)}. Half of the time she has the king, and calls."
         )
     if not close(chance, 1 / 3, 0.005):
-        raise Wrong(f"The first is right. If she calls with chance {chance!r}, does it earn −1?")
+        raise Wrong(
+            f"The first is right. If she calls with chance {number(chance)}, does it earn −1?"
+        )
     return "A bluff that loses half a chip is a good move, when checking loses a whole one."
 
 
@@ -29,7 +32,9 @@ def exercise_2(answer: Any) -> str:
         for cards in itertools.permutations(range(3), 2)
     ]
     said = {position: call(answer, position, case=position) for position in positions}
-    for a, b in itertools.combinations(positions, 2):
+    # Pairs that differ in the fewest cards come first, since they show the fault alone.
+    pairs = itertools.combinations(positions, 2)
+    for a, b in sorted(pairs, key=lambda pair: sum(map(operator.ne, *(p.cards for p in pair)))):
         alike = a.information() == b.information()
         if alike != (said[a] == said[b]):
             raise Wrong(
@@ -53,9 +58,10 @@ def exercise_3(answer: Any) -> str:
         found = call(answer, a, on=f"a = {number(a)}")
         if not close(found, 0.5, 0.5):
             raise Wrong(f"For a = {number(a)} you returned {found!r}, which is no probability.")
-        if (gap := hidden.exploitability(Kuhn(), _policy(a, float(found)))) > 0.001:
+        if hidden.exploitability(Kuhn(), _policy(a, float(found))) > 0.001:
+            bluff = 3 * (1 - found) / (2 - 3 * a) - 2
             raise Wrong(
-                f"With a = {number(a)} and a call {number(found)} of the time, the exploitability "
-                f"is {number(gap)}, and not 0."
+                f"With a = {number(a)} and a call {number(found)} of the time, her bluff earns "
+                f"{number(bluff)}, and her check −1."
             )
     return "Every one of these is an equilibrium, and all are worth −1/18."

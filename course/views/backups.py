@@ -115,4 +115,6 @@ def draw_backup(
         looks[option,].branch = move_name(position, option)
     sources = {path: _source(path, target, leaves) for path, target in v.targets.items()}
     arrows = [(source, path) for path, source in sources.items() if source is not None]
-    return render(graph, looks, 30, title=title, arrows=arrows, page=280 if half else 820)
+    count = "1 node moves" if len(v.targets) == 1 else f"{len(v.targets)} nodes move"
+    title = f"{title}: {count}" if title else count
+    return render(graph, looks, 26, title=title, arrows=arrows, page=280 if half else 700)

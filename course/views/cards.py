@@ -16,7 +16,7 @@ def _card(x: float, name: str, player: int) -> str:
 
 @draw_board.register
 def _poker(position: Kuhn, marks: Marks) -> Picture:
-    is_shown = marks.viewer is None or (position.is_over() and not position.is_folded())
+    is_shown = marks.viewer is None or position.is_over()  # after a fold too, to show up a bluff
     cloth = tag("rect", x=8, y=4, width=WIDTH - 16, height=118, rx=14, fill=PALE)
     shapes, words = [cloth], []
     seats = zip((60, WIDTH - 60), (MAX, MIN), position.cards, position.chips(), strict=False)

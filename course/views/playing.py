@@ -31,7 +31,9 @@ class Game(Panel):
         check_interface(position)
         self.agent, self.arguments = frozen(agent), controls_for(agent, specs) if agent else {}
         self.first_position, self.tables = position, [Table.start(position, pie)]
+        self.winnings: list[float] = []  # from the finished games before this one
         self.seat = self.on_change(control("you_move", SEATS), self.restart)
+        self.seat_held = self.you  # the menu changes before the game restarts
         self.swap = self.button("Swap colours", lambda: self.move(SWAP))
         buttons = [self.button("New game", self.restart), self.button("Undo", self.undo)]
         # A change also tries the agent again, in case it failed at the old setting.
@@ -55,8 +57,15 @@ class Game(Panel):
         self._reply()
 
     def restart(self) -> None:
+        self.winnings = self._all_winnings(self.seat_held)
+        self.seat_held = self.you
         self.tables = [Table.start(self.first_position, self.table.pie)]
         self._reply()
+
+    def _all_winnings(self, seat: int) -> list[float]:
+        position = self.table.position
+        latest = [self.table.colour(seat) * position.result()] if position.is_over() else []
+        return self.winnings + latest
 
     def undo(self) -> None:
         earlier = [i for i, table in enumerate(self.tables[:-1]) if self._is_yours(table)]
@@ -97,6 +106,9 @@ class Game(Panel):
             news += f"You are {side_name(table.position, table.colour(you))}. "
         if table.position.is_over() and not self.agent:
             return f"{news}The game is over, with a result of {number(table.position.result())}."
+        if table.position.is_over() and hasattr(table.position, "information"):
+            hands = self._all_winnings(you)
+            return f"{news}Your total after hand {len(hands)} is {number(sum(hands))}."
         if table.position.is_over():
             return news + {1: "You win.", 0.5: "It is a draw.", 0: "You lose."}[table.points(you)]
         if not self._is_yours(table):

@@ -116,9 +116,10 @@ def _branch(look: Look, x0: float, y0: float, x1: float, y1: float) -> str:
 
 
 def _curve(x0: float, y0: float, x1: float, y1: float, gap: float) -> str:
-    """An arrow that bows away from the branches, and stops `gap` short of its end."""
-    x, y = (x0 + x1) / 2 + 0.3 * (y1 - y0), (y0 + y1) / 2 - 0.3 * (x1 - x0)
+    """An arrow that bows away from the branches, and keeps `gap` away from both ends."""
+    x, y = (x0 + x1) / 2 + 0.42 * (y1 - y0), (y0 + y1) / 2 - 0.42 * (x1 - x0)
     short = gap / math.hypot(x1 - x, y1 - y)
+    x0, y0 = x0 - short * (x0 - x), y0 - short * (y0 - y)
     x1, y1 = x1 - short * (x1 - x), y1 - short * (y1 - y)
     bow = f"M{x0:.1f} {y0:.1f}Q{x:.1f} {y:.1f} {x1:.1f} {y1:.1f}"
     line = tag("path", d=bow, fill="none", stroke=GREEN, stroke_width=2)
@@ -166,8 +167,8 @@ def render(
     shapes += [
         _branch(looks[child], *places[parent], *places[child]) for parent, child in graph.edges
     ]
-    shapes += [_curve(*places[tail], *places[head], radius + 3) for tail, head in arrows]
     shapes += [_node(looks[path], x, y, radius) for path, (x, y) in places.items()]
+    shapes += [_curve(*places[tail], *places[head], radius + 3) for tail, head in arrows]
     for path, (x, y) in places.items():
         for row, words in enumerate(lines := looks[path].note.splitlines()):
             if graph.out_degree(path):
