@@ -16,7 +16,7 @@ def exercise_1(answer: Any) -> str:
     earns, chance = named(answer, "bet earns", "chance of calling")
     if not close(earns, -0.5, 0.005):
         raise Wrong(
-            f"The bet does not earn {number(earns)}. Half of the time she has the king, and calls."
+            f"The bet does not earn {number(earns)}. Half of the time she has the king."
         )
     if not close(chance, 1 / 3, 0.005):
         raise Wrong(
