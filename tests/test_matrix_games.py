@@ -110,6 +110,13 @@ def test_dominated_means_never_a_best_response(game):
             assert name in equilibria.best_responses(game, ROW, belief)
 
 
+def test_ordinary_floats_stay_with_scipy(monkeypatch):
+    monkeypatch.delattr("course.equilibria.zero_sum.maximin")  # exact, and minutes at this size
+    A = np.random.default_rng(0).normal(size=(100, 100))
+    value, x, y = equilibria.solve_zero_sum(MatrixGame(A))
+    assert (x @ A).min() == pytest.approx(value) == (A @ y).max()
+
+
 def test_one_row_and_all_equal():
     assert as_set(all_equilibria(MatrixGame([[1, 2, 3]], [[5, 5, 0]]))) == {
         ((1,), (1, 0, 0)),

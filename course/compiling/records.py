@@ -110,13 +110,17 @@ class _Translator:
         for name, member in members(self.record.instance_class).items():
             if isinstance(member, FunctionType):
                 _add_method(self.record, name, self.translate(member))
-                if inspect.isgeneratorfunction(member) and member.__code__.co_argcount == 1:
-                    self.record.pourers[name] = poured(self.translate(member))
+                self._attach_pourer(name, member)
             elif isinstance(member, staticmethod):
                 _add_method(self.record, name, self.translate(member.__func__), static=True)
+                self._attach_pourer(name, unwrapped(member.__func__))
             else:
                 getter = member.fget if isinstance(member, property) else _constant(member)
                 _add_getter(self.record, name, self.translate(getter))
+
+    def _attach_pourer(self, name: str, function: Any) -> None:
+        if inspect.isgeneratorfunction(function) and function.__code__.co_argcount == 1:
+            self.record.pourers[name] = poured(self.translate(function))
 
     def translate(self, thing: Any, names: tuple[str, ...] = ()) -> Any:
         thing = unwrapped(thing)

@@ -6,11 +6,17 @@ its faces had been nudged apart, so a degenerate one needs no special case.
 """
 
 import math
+import time
 from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+
+from course.status import status
+
+ZERO = Fraction(0)
+PATIENCE = 1.0  # seconds before progress shows
 
 
 class Corner(NamedTuple):
@@ -59,12 +65,17 @@ class _Tableau(NamedTuple):
         basis = (*self.basis[:row], column, *self.basis[row + 1 :])
         return self._replace(cells=cells, basis=basis, denominator=pivot)
 
+    def nonzero(self) -> int:
+        """The variables that are above 0, as bits. They tell one corner from another."""
+        amounts = zip(self.basis, self.cells[:-1, 0].tolist(), strict=True)
+        return sum(1 << variable for variable, amount in amounts if amount)
+
     def corner(self) -> Corner:
         height = len(self.basis)
         amounts = dict(zip(self.basis, self.cells[:-1, 0].tolist(), strict=True))
         xs = range(1 + height, self.cells.shape[1])
         return Corner(
-            tuple(Fraction(amounts.get(x, 0), self.denominator) for x in xs),
+            tuple(Fraction(amounts[x], self.denominator) if x in amounts else ZERO for x in xs),
             sum(1 << row for row in range(height) if not amounts.get(1 + row)),
         )
 
@@ -72,13 +83,13 @@ class _Tableau(NamedTuple):
 def corners(matrix: Any) -> Iterator[Corner]:
     """Every corner but the origin, each once, by walking along all the edges."""
     origin = _Tableau.at_origin(matrix)
-    waiting, found = [origin], {origin.corner()}
+    waiting, found = [origin], {origin.nonzero()}
     bases = {sum(1 << column for column in origin.basis)}
     while waiting:
         tableau = waiting.pop()
-        if (corner := tableau.corner()) not in found:
-            found.add(corner)
-            yield corner
+        if (nonzero := tableau.nonzero()) not in found:
+            found.add(nonzero)
+            yield tableau.corner()
         basis = sum(1 << column for column in tableau.basis)
         for column in range(1, tableau.cells.shape[1]):
             if not basis >> column & 1:
@@ -91,9 +102,13 @@ def corners(matrix: Any) -> Iterator[Corner]:
 def highest_corner(matrix: Any) -> Corner:
     """The corner with the largest sum, by the simplex method."""
     tableau = _Tableau.at_origin(matrix)
-    while tableau.cells[-1, 1:].min() < 0:
-        column = 1 + int(tableau.cells[-1, 1:].argmin())
-        tableau = tableau.pivoted(tableau.leaving(column), column)
+    started, pivots = time.monotonic(), 0
+    with status() as report:
+        while tableau.cells[-1, 1:].min() < 0:
+            column = 1 + int(tableau.cells[-1, 1:].argmin())
+            tableau, pivots = tableau.pivoted(tableau.leaving(column), column), pivots + 1
+            if time.monotonic() > started + PATIENCE:
+                report(f"Solving exactly: {pivots:,} pivots")
     return tableau.corner()
 
 

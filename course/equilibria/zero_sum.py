@@ -11,7 +11,7 @@ from course.equilibria.polytopes import highest_corner, normalised, positive
 from course.errors import CourseError
 
 TOLERANCES = {"primal_feasibility_tolerance": 1e-10, "dual_feasibility_tolerance": 1e-10}
-TRUSTED_GAP = 1e-7  # between the two players' guarantees, as a share of the smallest payoff step
+TRUSTED_GAP = 1e-7  # between the two players' guarantees, as a share of the smallest payoff
 
 
 class Guarantee(NamedTuple):
@@ -83,9 +83,9 @@ def solve_zero_sum(game: MatrixGame) -> Solution:
     spread = (game.A - game.A.min()).astype(float)
     value, x, y = (part[0] for part in solve_stack(spread[None]))
     gap = (spread @ y).max() - (x @ spread).min()
-    steps = np.diff(np.unique(game.A))
-    if len(steps) and gap + 1e-15 * spread.max() > TRUSTED_GAP * steps.min():
-        # Floats cannot see the smallest differences beside the largest.
+    smallest = min(abs(game.A[game.A != 0]), default=1)
+    if gap + 1e-15 * spread.max() > TRUSTED_GAP * smallest:
+        # Floats cannot see the smallest payoffs beside the largest.
         row, column = maximin(game, ROW), maximin(game, COLUMN)
         return Solution(float(row.value), *(np.array(g.strategy, float) for g in (row, column)))
     return Solution(float(value + game.A.min()), x, y)

@@ -24,9 +24,7 @@ def exercise_1(answer: Any) -> str:
     }
     for (name, (right, hint)), found in zip(hints.items(), named(answer, *hints), strict=True):
         if not close(found, right):
-            raise Wrong(
-                f"The new guess for {name} is not {number(found)}. {hint} Go halfway."
-            )
+            raise Wrong(f"The new guess for {name} is not {number(found)}. {hint} Go halfway.")
     return "B and C were both cut off, and only the one that disagreed with its bound has moved."
 
 

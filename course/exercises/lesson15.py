@@ -15,9 +15,7 @@ from course.views.pictures import number
 def exercise_1(answer: Any) -> str:
     earns, chance = named(answer, "bet earns", "chance of calling")
     if not close(earns, -0.5, 0.005):
-        raise Wrong(
-            f"The bet does not earn {number(earns)}. Half of the time she has the king."
-        )
+        raise Wrong(f"The bet does not earn {number(earns)}. Half of the time she has the king.")
     if not close(chance, 1 / 3, 0.005):
         raise Wrong(
             f"The first is right. If she calls with chance {number(chance)}, does it earn −1?"

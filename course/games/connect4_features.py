@@ -23,6 +23,8 @@ WAITING = PLAYABLE + 4  # [owner, row]
 PARTIAL = WAITING + 2 * ROWS  # [shape, owner, one disc or two]
 SIZE = PARTIAL + 4 * len(_DISTINCT)
 
+BATCH = len(LINES) // 3  # lines at a time, since all 69 do not fit in one integer's bits
+
 
 def features(position: Connect4) -> Iterator[int]:
     """One for the turn, and one for each line that holds discs of a single colour."""
@@ -30,16 +32,21 @@ def features(position: Connect4) -> Iterator[int]:
     yield turn
     red = position.discs ^ position.last if position.player == MAX else position.last
     yellow, playable = position.discs ^ red, position.discs + BOTTOM
-    for line in range(len(LINE_MASKS)):
-        mask = int(LINE_MASKS[line])
-        reds, yellows = (red & mask).bit_count(), (yellow & mask).bit_count()
-        if reds * yellows == 0 and 0 < reds + yellows < 4:
-            owner, gaps = int(yellows > 0), mask & ~position.discs
-            if reds + yellows < 3:
-                yield PARTIAL + 4 * int(SHAPE[line]) + 2 * owner + reds + yellows - 1
+    for first in range(0, len(LINE_MASKS), BATCH):
+        # Asking of each line in turn would be a branch that the processor cannot foresee.
+        live = 0
+        for i in range(BATCH):
+            mask = int(LINE_MASKS[first + i])
+            live |= int((red & mask == 0) != (yellow & mask == 0)) << i
+        while live:
+            line, live = first + ((live & -live) - 1).bit_count(), live & live - 1
+            mask = int(LINE_MASKS[line])
+            owner, gaps = int(yellow & mask != 0), mask & ~position.discs
+            if gaps & gaps - 1:
+                yield PARTIAL + 4 * int(SHAPE[line]) + 2 * owner + 3 - gaps.bit_count()
             elif gaps & playable:
                 yield PLAYABLE + 2 * owner + turn
-            else:
+            elif gaps:
                 yield WAITING + ROWS * owner + (gaps - 1).bit_count() % STRIDE
 
 

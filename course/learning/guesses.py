@@ -33,12 +33,14 @@ def _captures_if_any(position: Any) -> Any:
     return lambda position: range(0)
 
 
+def _hurried(position: Any, depth: int) -> float:
+    return position.result() * (1 + HASTE * (MOST_CAPTURES + 1 + depth))
+
+
 def _settle(v: Any, position: Any, depth: int, alpha: float, beta: float) -> tuple[float, Any]:
     if position.is_over():
-        return position.result() * (1 + HASTE * (MOST_CAPTURES + 1 + depth)), position
+        return _hurried(position, depth), position
     best, leaf, player = v.model.estimate(position), position, position.player
-    if not v.settles:
-        return best, leaf
     if depth < -MOST_CAPTURES:
         raise CourseError(ENDLESS)
     # The mover need not capture, so the estimate is the least that he or she will get.
@@ -65,7 +67,10 @@ class Guesses(NamedTuple):
 
     def settle(self, position: Any, depth: Any, alpha: float, beta: float) -> tuple[float, Any]:
         """A value, which favours quick wins, and the position that it belongs to."""
-        return _settle(self, position, depth, alpha, beta)
+        if self.settles:
+            return _settle(self, position, depth, alpha, beta)
+        is_over = position.is_over()
+        return _hurried(position, depth) if is_over else self.model.estimate(position), position
 
     def within_stakes(self, value: float) -> float:
         return max(-self.stakes, min(value, self.stakes))

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba.extending import overload
 
 from course.compiling import Array
 from course.compiling.fingerprint import unwrapped
@@ -23,19 +24,35 @@ class _NoOpinion(NamedTuple):
         return 0.0
 
 
+def _add_up(weights: Any, position: Any) -> Any:
+    for feature in weights.features(position):
+        weights = weights.plus(feature)
+    return weights
+
+
+vars(_add_up)["overloaded"] = True
+
+
+@overload(_add_up, strict=False, jit_options={"forceinline": True})
+def _pour_if_generator(weights: Any, position: Any) -> Any:
+    pour = weights.pourers.get("features")
+    return _add_up if pour is None else lambda weights, position: pour((position, weights))
+
+
 class _Weights(NamedTuple):
     weights: Array
+    so_far: float = 0.0
+
+    def plus(self, feature: int) -> Any:
+        if not 0 <= feature < len(self.weights):
+            raise CourseError(NO_WEIGHT)
+        return self._replace(so_far=self.so_far + self.weights[feature])
 
     def estimate(self, position: Any) -> float:
         return self.squashed(self.total(position))
 
     def total(self, position: Any) -> float:
-        total = 0.0
-        for feature in self.features(position):  # type: ignore[attr-defined]
-            if not 0 <= feature < len(self.weights):
-                raise CourseError(NO_WEIGHT)
-            total += self.weights[feature]
-        return total
+        return _add_up(self, position).so_far
 
     def squashed(self, total: float) -> float:
         return math.tanh(total)
