@@ -3,7 +3,11 @@
 uv run python benchmarks/learning.py
 """
 
+import itertools
+import math
 import os
+import random
+import statistics
 import subprocess
 import sys
 import time
@@ -22,6 +26,7 @@ GAMES: dict[str, Any] = {
     "Connect Four": (Connect4(), connect4_features.features, connect4_features.SIZE),
     "Gardner's chess": (Gardner(), gardner_features.features, gardner_features.SIZE),
 }
+RUNS = {"Connect Four": ("connect4.json", 200), "Gardner's chess": ("gardner.json", 4)}
 METHODS = {"TD(0.7)": (TD(0.7), 0.003, 1), "TreeStrap": (TreeStrap(), 0.001, 2)}
 
 
@@ -33,6 +38,10 @@ def learner(game: str, method: str, seed: int = 0) -> Learner:
 def interpret() -> None:
     """With Numba switched off, call the loop directly, and skip the checks that kernels skip."""
     vars(self_play)["borrowed"] = lambda thing: thing
+    # Numba's generator is Python's, but it is seeded as NumPy's is.
+    vars(self_play)["seed_kernel"] = lambda seed: random.setstate(
+        (3, (*np.random.RandomState(seed).get_state()[1].tolist(), 624), None)
+    )
     for game in (Connect4, Gardner):
         game.play = game.play.unguarded
     vars(sys.modules["course.learning.learner"])["SELF_PLAY"] = lambda *args, seconds: (
@@ -40,29 +49,27 @@ def interpret() -> None:
     )
 
 
-def rate(game: str, method: str, weights: str) -> float:
-    """Games a second, from the stored weights, so that both sides play games of the same kind."""
+def timed(game: str, method: str) -> tuple[float, float]:
+    """Games a second over one fixed run from the stored weights, and the sum of what it learned."""
     (start, features, _), (rule, step, depth) = GAMES[game], METHODS[method]
-    values = load_weights(DATA / "learning" / weights, start, features)
-    trained = Learner(start, values, rule, step, depth=depth, seed=0).train(0)
-    started, batch = time.process_time(), 1
-    while (elapsed := time.process_time() - started) < 3:
-        trained.train(batch)
-        batch += batch // 2 + 1
-    return trained.games / elapsed
+    file, games = RUNS[game]
+    values = load_weights(DATA / "learning" / file, start, features)
+    times: list[float] = []
+    while sum(times) < 2:
+        trained = Learner(start, values, rule, step, depth=depth, seed=0).train(0)
+        started = time.process_time()
+        trained.train(games // depth)
+        times.append(time.process_time() - started)
+    return trained.games / statistics.median(times), abs(trained.values.weights).sum()
 
 
 def speed() -> None:
-    for game, weights in zip(GAMES, ("connect4.json", "gardner.json"), strict=True):
-        for method in METHODS:
-            command = [sys.executable, __file__, game, method, weights]
-            slow = float(
-                subprocess.check_output(command, env=os.environ | {"NUMBA_DISABLE_JIT": "1"})
-            )
-            fast = rate(game, method, weights)
-            print(
-                f"| {game}, {method} | {fast:,.0f} | {slow:,.1f} | {fast / slow:.0f}x |", flush=True
-            )
+    for game, method in itertools.product(GAMES, METHODS):
+        environment = os.environ | {"NUMBA_DISABLE_JIT": "1"}
+        output = subprocess.check_output([sys.executable, __file__, game, method], env=environment)
+        (slow, learned), (fast, compiled) = map(float, output.split()), timed(game, method)
+        assert math.isclose(learned, compiled), "the two did not play the same games"
+        print(f"| {game}, {method} | {fast:,.0f} | {slow:,.2f} | {fast / slow:.0f}x |", flush=True)
 
 
 def strength() -> None:
@@ -91,7 +98,7 @@ def memory() -> None:
 if __name__ == "__main__":
     if sys.argv[1:]:
         interpret()
-        print(rate(*sys.argv[1:]))
+        print(*timed(*sys.argv[1:]))
     else:
         memory()
         speed()

@@ -25,9 +25,10 @@ class _NoOpinion(NamedTuple):
 
 
 def _add_up(weights: Any, position: Any) -> Any:
+    total = 0.0
     for feature in weights.features(position):
-        weights = weights.plus(feature)
-    return weights
+        total += weights.of(feature)
+    return total
 
 
 vars(_add_up)["overloaded"] = True
@@ -36,23 +37,26 @@ vars(_add_up)["overloaded"] = True
 @overload(_add_up, strict=False, jit_options={"forceinline": True})
 def _pour_if_generator(weights: Any, position: Any) -> Any:
     pour = weights.pourers.get("features")
-    return _add_up if pour is None else lambda weights, position: pour((position, weights))
+    return _add_up if pour is None else lambda weights, position: pour((position, weights)).so_far
 
 
 class _Weights(NamedTuple):
     weights: Array
     so_far: float = 0.0
 
-    def plus(self, feature: int) -> Any:
+    def of(self, feature: int) -> float:
         if not 0 <= feature < len(self.weights):
             raise CourseError(NO_WEIGHT)
-        return self._replace(so_far=self.so_far + self.weights[feature])
+        return self.weights[feature]
+
+    def plus(self, feature: int) -> Any:
+        return self._replace(so_far=self.so_far + self.of(feature))
 
     def estimate(self, position: Any) -> float:
         return self.squashed(self.total(position))
 
     def total(self, position: Any) -> float:
-        return _add_up(self, position).so_far
+        return _add_up(self, position)
 
     def squashed(self, total: float) -> float:
         return math.tanh(total)
