@@ -28,7 +28,7 @@ class _Line:
         if text == self.text or (same_kind and time.monotonic() < self.shown_at + PAUSE):
             return
         self.shown_at = time.monotonic()
-        if "ipykernel" in sys.modules:
+        if "IPython" in sys.modules and hasattr(sys.modules["IPython"].get_ipython(), "kernel"):
             self._show_in_cell(text)
         elif sys.stderr.isatty():
             print(f"\r{text:{len(self.text)}}\r", end="", file=sys.stderr, flush=True)
