@@ -57,6 +57,11 @@ def _keep_lines(app: Any, what: str, name: str, thing: Any, options: Any, lines:
         lines += [*(f"{'| ' * bool(is_list)}{line}" for line in paragraph.splitlines()), ""]
 
 
+def _skip_fields(app: Any, what: str, name: str, thing: Any, skip: bool, options: Any) -> bool:
+    """A NamedTuple's fields are in its signature, and their own docstrings say nothing."""
+    return skip or str(thing.__doc__).startswith("Alias for field")
+
+
 def _add_index(app: Any, error: Exception | None) -> None:
     if error is None:
         shutil.copy(Path(app.outdir, f"{root_doc}.html"), Path(app.outdir, "index.html"))
@@ -66,4 +71,5 @@ def setup(app: Any) -> None:
     app.add_html_math_renderer("mathml", (_as_mathml, None), (_as_mathml, None))
     app.connect("source-read", _add_contents)
     app.connect("autodoc-process-docstring", _keep_lines)
+    app.connect("autodoc-skip-member", _skip_fields)
     app.connect("build-finished", _add_index)

@@ -32,10 +32,10 @@ def exercise_2(answer: Any) -> str:
     for guess, low, high in [
         (0, 2, 2),
         (4, 2, 2),
+        (0, -math.inf, 2),
         (0, 2, math.inf),
         (4, 2, math.inf),
         (4, -math.inf, 2),
-        (0, -math.inf, 2),
     ]:
         position = game_tree([1, 5])
         v = Halfway({position: guess})

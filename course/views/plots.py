@@ -15,11 +15,12 @@ from scipy import special
 
 from course.games import MAX
 from course.search import Arm
-from course.views.palette import CARD, FAINT, PALE, PINK, SERIES, SKY, TINT
+from course.views.palette import CARD, FAINT, ORANGE, PALE, PINK, RED, SERIES, SKY, TINT
 from course.views.pictures import Picture, image, number
 
 INCH = 90  # pixels on the page; the image has half as many again, to stay sharp
 SIZE, HALF_SIZE = (7.0, 3.4), (4.5, 3.2)
+NAMED = {"Red": RED, "Yellow": ORANGE}  # a player's line should not be in another colour
 DASHES = ("-", "--", "-.", ":")
 
 
@@ -68,7 +69,7 @@ def plot_lines(
     xs = x if isinstance(x, Mapping) else dict.fromkeys(lines, x)
     styles = zip(itertools.cycle(SERIES), itertools.cycle(DASHES))
     for (name, y), (colour, dashes) in zip(lines.items(), styles, strict=False):
-        x = xs[name]
+        x, colour = xs[name], NAMED.get(name, colour)
         marker = "o" if len(x) <= 40 and np.ndim(y) else ""
         axes.plot(
             x, np.broadcast_to(y, len(x)), dashes, marker=marker, ms=4, color=colour, label=name
