@@ -38,6 +38,7 @@ class MonteCarlo(NamedTuple):
     """Every afterstate moves towards the result of the game."""
 
     def after_game(self, v: Any, turns: list[Turn], result: float) -> None:
+        """Learn from the turns of a finished game."""
         for turn in reversed(turns):
             v.move(turn.after, result)
 
@@ -48,6 +49,7 @@ class TD(NamedTuple):
     lam: float = 0
 
     def after_game(self, v: Any, turns: list[Turn], result: float) -> None:
+        """Learn from the turns of a finished game."""
         target = result
         for turn in reversed(turns):
             guess = v.value(turn.after)
@@ -59,6 +61,7 @@ class TDRoot(NamedTuple):
     """A search's root moves towards the value of the next search."""
 
     def after_game(self, v: Any, turns: list[Turn], result: float) -> None:
+        """Learn from the turns of a finished game."""
         target = result
         for turn in reversed(turns):
             if not turn.explored:
@@ -72,6 +75,7 @@ class TDLeaf(NamedTuple):
     lam: float = 0
 
     def after_game(self, v: Any, turns: list[Turn], result: float) -> None:
+        """Learn from the turns of a finished game."""
         target = result
         for turn in reversed(turns):
             if turn.explored:
@@ -85,6 +89,7 @@ class RootStrap(NamedTuple):
     """A search's root moves towards the value of that same search."""
 
     def after_search(self, v: Any, tree: list[Node]) -> None:
+        """Learn from one search's inner nodes."""
         root = tree[-1]
         v.move(root.position, root.low)
 
@@ -98,6 +103,7 @@ class TreeStrap(NamedTuple):
     prune: bool = True
 
     def after_search(self, v: Any, tree: list[Node]) -> None:
+        """Learn from one search's inner nodes."""
         for node in tree:
             guess = v.value(node.position)
             if guess < node.low:

@@ -38,6 +38,7 @@ class UCB1(NamedTuple):
     c: float = math.sqrt(2)
 
     def score(self, arm: Arm) -> float:
+        """The arm with the highest score is tried next."""
         if arm.visits == 0:
             return math.inf
         return arm.wins / arm.visits + self.c * math.sqrt(math.log(arm.parent_visits) / arm.visits)
@@ -47,6 +48,7 @@ class Thompson(NamedTuple):
     """A draw from Beta(1 + wins, 1 + losses)."""
 
     def score(self, arm: Arm) -> float:
+        """The arm with the highest score is tried next."""
         return random.betavariate(1 + arm.wins, 1 + arm.visits - arm.wins)
 
 
@@ -60,6 +62,7 @@ class RaveUCB(NamedTuple):
     bias: float = 0.02
 
     def score(self, arm: Arm) -> float:
+        """The arm with the highest score is tried next."""
         n, m = arm.visits, arm.amaf_visits
         if m == 0:
             return math.inf
@@ -76,6 +79,7 @@ class RaveTS(NamedTuple):
     k: float = 1000
 
     def score(self, arm: Arm) -> float:
+        """The arm with the highest score is tried next."""
         weight = self.k / max(self.k + arm.visits + arm.amaf_visits, 1.0)
         wins = arm.wins + weight * arm.amaf_wins
         visits = arm.visits + weight * arm.amaf_visits
@@ -93,6 +97,7 @@ class QuickRaveTS(NamedTuple):
 
     def score(self, arm: Arm) -> float:
         # RaveTS's counts, multiplied through by the denominator of its weight to save a division.
+        """The arm with the highest score is tried next."""
         scale = self.k + arm.visits + arm.amaf_visits + 1e-9
         wins = (1 + arm.wins) * scale + self.k * arm.amaf_wins
         per_game = 1 / ((2 + arm.visits) * scale + self.k * arm.amaf_visits)
