@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 from course import lessons, solving
 from course.errors import CourseError
 
-AGENTS = ("ucb", "ts", "rave-ucb", "rave-ts")
+AGENTS = ("ucb", "ts", "rave-ucb", "rave-ts", "expert")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -56,9 +56,9 @@ def _add_budget(parser: argparse.ArgumentParser, default: str) -> None:
 
 
 def _add_hex(commands: Any) -> None:
-    about = "run the Hex engine on standard input and output"
+    about = "run the Hex engine on standard input and output, or train it"
     engine = commands.add_parser("hex", help=about, description=about)
-    protocols = engine.add_subparsers(title="protocols", metavar="PROTOCOL", required=True)
+    protocols = engine.add_subparsers(title="commands", metavar="COMMAND", required=True)
     gtp = protocols.add_parser("gtp", help="the Go Text Protocol, as HexGui speaks it")
     gtp.set_defaults(run=_late("playing", "serve_gtp"))
     referee = protocols.add_parser("referee", help="the lines of the Manchester COMP34111 referee")
@@ -71,6 +71,18 @@ def _add_hex(commands: Any) -> None:
         protocol.add_argument("--agent", type=str.lower, choices=AGENTS, default=AGENTS[-1])
         _add_budget(protocol, "a share of 300 s a game")
         protocol.add_argument("--threads", metavar="N", type=int, help="default: one for each core")
+        protocol.add_argument("--network", metavar="FILE", help="for expert, in place of its own")
+    _add_train(protocols)
+
+
+def _add_train(commands: Any) -> None:
+    about = "train a network by self-play, going on from what is in DIR"
+    train = commands.add_parser("train", help=about, description=about)
+    train.add_argument("folder", metavar="DIR", type=Path)
+    train.add_argument("--generations", metavar="N", type=int, help="default: as many as made ours")
+    train.add_argument("--workers", metavar="N", type=int, help="default: one for each core")
+    train.add_argument("--scheduler", metavar="ADDRESS", help="play the games on this Dask cluster")
+    train.set_defaults(run=_late("training", "run"))
 
 
 def _add_match(commands: Any) -> None:

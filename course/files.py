@@ -1,17 +1,23 @@
-"""Writing a file so that a reader finds the old one or the new one, and never a part."""
+"""Where the course keeps its data, and how it writes a file."""
 
 import os
 import uuid
 from pathlib import Path
 
+from course.errors import PACKAGE
 
-def write_whole(path: Path, text: str) -> None:
+IN_CHECKOUT = not (PACKAGE / "notebooks").is_dir()  # a wheel holds them inside the package
+DATA = (PACKAGE.parent if IN_CHECKOUT else PACKAGE) / "data"  # weights and stored experiments
+
+
+def write_whole(path: Path, content: str | bytes) -> None:
+    """A reader finds the old file or the new one, and never a part."""
     path = path.resolve()  # so that a link is followed, and not replaced
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
-        with draft.open("x", encoding="utf-8", newline="\n") as file:
-            file.write(text)
+        with draft.open("xb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)

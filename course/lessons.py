@@ -4,11 +4,10 @@ import contextlib
 import re
 from pathlib import Path
 
-from course.errors import PACKAGE, CourseError, whole
+from course.errors import CourseError, whole
+from course.files import DATA, IN_CHECKOUT
 
-IN_CHECKOUT = not (PACKAGE / "notebooks").is_dir()  # a wheel holds them inside the package
-NOTEBOOKS = (PACKAGE.parent if IN_CHECKOUT else PACKAGE) / "notebooks"
-DATA = NOTEBOOKS.with_name("data")  # stored experiments
+NOTEBOOKS = DATA.with_name("notebooks")
 FIRST = "00_start_here.ipynb"
 OWN_COPY = Path("games-and-search")
 SOLUTIONS_LINK = re.compile(rb"Worked answers [\w ]*\[the solutions\]\(solutions/[\w.]+\)\.")

@@ -8,20 +8,26 @@ from pathlib import Path
 from typing import Any
 
 from course.arena import GtpEngine, match, random_agent
+from course.errors import CourseError
 from course.games import Hex
 from course.hex import RULES, Engine, gtp, referee
+from course.hex.player import Player
+from course.zero import Expert, load_network
 
 MATCH_SECONDS = 0.1
 
 
-def _engine(options: argparse.Namespace) -> Engine:
-    engine = Engine(
-        RULES[options.agent],
-        options.simulations,
-        options.seconds,
-        threads=options.threads,
-        seed=options.seed,
-    )
+def _player(name: str, network: str | None = None, **settings: Any) -> Player:
+    if name == "expert":
+        return Expert(network=None if network is None else load_network(network), **settings)
+    if network is not None:
+        raise CourseError(f"only expert has a network, not {name}")
+    return Engine(RULES[name], **settings)
+
+
+def _engine(options: argparse.Namespace) -> Player:
+    names = "network", "simulations", "seconds", "threads", "seed"
+    engine = _player(options.agent, **{name: getattr(options, name) for name in names})
     engine.warm_up()
     return engine
 
@@ -52,11 +58,11 @@ def _agent(name: str, setup: list[str], options: argparse.Namespace) -> Any:
     key = name.strip().lower()
     if key == "random":
         return random_agent
-    if key in RULES:
+    if key in (*RULES, "expert"):
         seconds = (
             MATCH_SECONDS if options.seconds is options.simulations is None else options.seconds
         )
-        return Engine(RULES[key], options.simulations, seconds)
+        return _player(key, simulations=options.simulations, seconds=seconds)
     return GtpEngine(name, setup)
 
 

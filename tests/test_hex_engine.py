@@ -21,7 +21,7 @@ from course.search.tree_search import SearchTree, grow
 
 
 def test_the_command_line_knows_every_rule():
-    assert tuple(RULES) == AGENTS
+    assert (*RULES, "expert") == AGENTS
 
 
 def test_distance_from_the_centre():

@@ -11,8 +11,9 @@ LAYERS = [
     {"search", "tracing"},
     {"equilibria"},
     {"hex", "learning"},
+    {"zero"},
     {"arena"},
-    {"views", "experiments", "lessons", "solving", "playing"},
+    {"views", "experiments", "lessons", "solving", "playing", "training"},
     {"exercises", "cli"},
     {"__init__", "__main__"},
 ]

@@ -11,8 +11,10 @@ from contextvars import copy_context
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from course.arena.table import Agent, Table, random_agent
-from course.compiling.kernels import TICK, start_thread
+from course.compiling.kernels import TICK, Array, start_thread
 from course.errors import CourseError, describe
 from course.games import Position
 from course.games.interface import move_name
@@ -41,6 +43,7 @@ class Game:
     moves: tuple[int | str, ...]  # with the opening, any swap, and chance's outcomes
     forfeit: str  # why the loser lost, if the game was not played out
     seconds: tuple[float, float]  # that each agent took
+    processor: tuple[float, float] | None = None  # and the CPU time that it used in them
 
 
 def _opened(conditions: Conditions, pair: int) -> Table:
@@ -94,21 +97,28 @@ def _fresh(agent: Any, cleanup: contextlib.ExitStack) -> Agent:
     return agent
 
 
+def _clocks(agent: Any) -> Array:
+    """Wall time and CPU time. An agent that runs another program adds that program's."""
+    elsewhere = agent.processor_time() if hasattr(agent, "processor_time") else 0
+    return np.array([time.perf_counter(), time.process_time() + elsewhere])
+
+
 def play_game(conditions: Conditions, number: int) -> Game:
     with seeded(f"{conditions.seed} pair {number // 2}"):
         table = _opened(conditions, number // 2)
-    seconds, agents, who = [0.0, 0.0], [], 0
+    spent, agents, who = np.zeros((2, 2)), [], 0
     with seeded(f"{conditions.seed} game {number}"), contextlib.ExitStack() as cleanup:
         try:
             for who in (0, 1):
                 agents.append(_fresh(conditions.agents[who], cleanup))
             while not table.position.is_over() and len(table.history) < MAX_PLAYOUT:
                 random.seed(luck().getrandbits(64))  # for a learner's agent
-                who, started = (table.seat + number) % 2, time.perf_counter()
+                who = (table.seat + number) % 2
+                started = _clocks(agents[who])
                 try:
                     move = _choice_in_time(table, agents[who], conditions.limit)
                 finally:
-                    seconds[who] += time.perf_counter() - started
+                    spent[:, who] += _clocks(agents[who]) - started
                 table = table.play(move)
         except (Exception, SystemExit) as error:
             points, forfeit = float(who), describe(error)
@@ -116,9 +126,8 @@ def play_game(conditions: Conditions, number: int) -> Game:
             if not table.position.is_over():
                 raise CourseError(f"a game went on for more than {MAX_PLAYOUT:,} moves")
             points, forfeit = table.points(number % 2), ""
-    return Game(
-        number, points, table.history, forfeit, (round(seconds[0], 4), round(seconds[1], 4))
-    )
+    seconds, processor = map(tuple, spent.round(4).tolist())
+    return Game(number, points, table.history, forfeit, seconds, processor)
 
 
 def positions(start: Position, game: Game) -> list[tuple[Position, str]]:

@@ -43,6 +43,7 @@ class GtpEngine:
         self.setup = (self.setup,) if isinstance(self.setup, str) else tuple(self.setup)
         finite("patience", self.patience, 0.001)
         self._process: Any = None
+        self._used = 0.0
 
     def new_game(self) -> Self:
         """A copy that has not been started."""
@@ -66,6 +67,12 @@ class GtpEngine:
             while (line := output.readline(LONGEST_LINE)) and self._lines.qsize() < LONGEST_LINE:
                 self._lines.put(line)
         self._lines.put(b"")
+
+    def processor_time(self) -> float:
+        """The CPU seconds that the process has used, when it was last seen alive."""
+        with contextlib.suppress(psutil.Error):
+            self._used = sum(self._process.cpu_times()[:4])
+        return self._used
 
     def close(self) -> None:
         """Kill the process, and all that it has started."""

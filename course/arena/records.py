@@ -93,7 +93,15 @@ def read_record(path: Path) -> Record:
                         f"{path} has format {row['format']}; this version reads {FORMAT}"
                     )
                 moves, seconds = tuple(row["moves"]), tuple(row["seconds"])
-                game = Game(int(row["game"]), float(row["points"]), moves, row["forfeit"], seconds)
+                processor = _as_tuples(row.get("processor"))
+                game = Game(
+                    int(row["game"]),
+                    float(row["points"]),
+                    moves,
+                    row["forfeit"],
+                    seconds,
+                    processor,
+                )
                 agreed = agreed or row["settings"]
                 if row["settings"] != agreed:
                     raise CourseError(f"{path}, line {number}: a game from another match")

@@ -3,7 +3,7 @@
 from course.compiling.fingerprint import fingerprint
 from course.compiling.kernels import COUNT, STOP, Array, Kernel, borrowed
 from course.compiling.machine import largest, prefetch, product
-from course.compiling.pipeline import compiled
+from course.compiling.pipeline import compiled, share_with_kernels, subroutine
 from course.compiling.records import is_record, record_type
 
 __all__ = [
@@ -19,4 +19,6 @@ __all__ = [
     "prefetch",
     "product",
     "record_type",
+    "share_with_kernels",
+    "subroutine",
 ]

@@ -12,6 +12,7 @@ from numba.core import errors, inline_closurecall, ir, ir_utils
 from numba.core.compiler import Compiler
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.untyped_passes import FixupArgs, InlineClosureLikes
+from numba.extending import register_jitable
 
 from course.compiling.idioms import tuple_or_list
 from course.errors import CourseError
@@ -179,6 +180,19 @@ def compiled(function: Function, checked: bool = False, generated: bool = False)
         boundscheck=checked,
         error_model="python" if checked else "numpy",
     )
+
+
+def share_with_kernels(*functions: Callable[..., Any]) -> None:
+    """Let kernels call these, which stay plain functions for Python."""
+    for function in functions:
+        register_jitable(forceinline=True, error_model="numpy")(function)
+
+
+def subroutine(function: Function) -> Function:
+    """As `compiled`, for a long function that should not be copied into each of its callers."""
+    dispatcher: Any = compiled(function)
+    dispatcher.targetoptions["forceinline"] = False
+    return dispatcher
 
 
 def poured(generator: Any) -> Any:

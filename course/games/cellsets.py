@@ -51,6 +51,11 @@ def back(cells: Cells, step: int) -> Cells:
     return low >> step | (high & (1 << step) - 1) << BITS - step, high >> step
 
 
+def lowest(cells: Cells) -> int:
+    word = cells[0] or cells[1]
+    return (0 if cells[0] else BITS) + ((word & -word) - 1).bit_count()
+
+
 def each(cells: Cells) -> Iterator[int]:
     for half in range(2):
         word = cells[half]

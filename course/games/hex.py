@@ -44,16 +44,19 @@ def region(size: int, which: int) -> Cells:
     return int(REGIONS[size - 1, which, 0]), int(REGIONS[size - 1, which, 1])
 
 
+def spread(size: int, cells: Cells) -> Cells:
+    """The cells and their neighbours, some of which may lie below the board."""
+    with_east = either(cells, forward(without(cells, region(size, RIGHT)), 1))
+    with_west = either(cells, back(without(cells, region(size, LEFT)), 1))
+    other_rows = either(back(with_east, size), forward(with_west, size))
+    return either(either(with_east, with_west), other_rows)
+
+
 def flood(size: int, start: Cells, stones: Cells) -> Cells:
     """The stones that are joined to those in `start`."""
-    left, right = region(size, LEFT), region(size, RIGHT)
     reached, grown = NONE, both(start, stones)
     while grown != reached:
-        reached = grown
-        with_east = either(reached, forward(without(reached, right), 1))
-        with_west = either(reached, back(without(reached, left), 1))
-        other_rows = either(back(with_east, size), forward(with_west, size))
-        grown = both(either(either(with_east, with_west), other_rows), stones)
+        reached, grown = grown, both(spread(size, grown), stones)
     return reached
 
 

@@ -1,5 +1,20 @@
-"""The capstone: a Hex engine on the course's own MCTS, and the protocols that it speaks."""
+"""The capstone: a Hex engine on the course's own MCTS, what it knows, and its protocols."""
 
-from course.hex.engine import PARTS, RULES, Choice, Engine
+from course.hex.engine import PARTS, RULES, Engine
+from course.hex.knowledge import examine, virtual_connections
+from course.hex.patterns import learn_patterns, pattern_at, stored_patterns
+from course.hex.player import Choice
+from course.hex.scholar import Scholar
 
-__all__ = ["PARTS", "RULES", "Choice", "Engine"]
+__all__ = [
+    "PARTS",
+    "RULES",
+    "Choice",
+    "Engine",
+    "Scholar",
+    "examine",
+    "learn_patterns",
+    "pattern_at",
+    "stored_patterns",
+    "virtual_connections",
+]

@@ -1,23 +1,19 @@
 """The Hex player: the course's MCTS on several threads, with tactics before and manners after."""
 
 import dataclasses
-import os
-import random
 import time
-from typing import Any, Self
+from typing import Any
 
-from course.errors import CourseError, finite, whole
+from course.errors import whole
 from course.games import Hex
-from course.games.cellsets import cell_set, count, each, either, without
-from course.games.interface import SWAP
-from course.hex.connections import Groups, bottlenecks, shortest_paths
+from course.games.cellsets import NONE, Cells, cell_set, each, without
+from course.hex.connections import bottlenecks, shortest_paths
 from course.hex.informed import Informed
-from course.hex.planning import fair_opening, thinking_time, wants_swap
+from course.hex.planning import thinking_time
+from course.hex.player import Choice, Player, win_or_block
 from course.search import UCB1, Estimate, QuickRaveTS, RaveUCB, Thompson
-from course.search.lookahead import time_limit
 from course.search.rules import Rule, check_rule
 from course.search.tree_search import UNLIMITED, SearchTree, grow
-from course.seeds import chosen_seed
 
 RULES: dict[str, Rule] = {
     "ucb": UCB1(0.4),
@@ -27,7 +23,6 @@ RULES: dict[str, Rule] = {
 }
 PARTS = ("tactics", "bridges", "patterns", "reuse", "finishing", "swapping")
 
-MAX_THREADS = 64
 NODES = 32_000_000  # over all threads, at 44 bytes each
 NODES_A_THREAD = 16_000_000
 DECIDED = 0.8  # a value beyond which most playouts agree, whatever is played
@@ -35,19 +30,8 @@ TOLERANCE = 0.04  # of value, that may be given up to finish sooner
 FIRST_LOOK = 0.85  # the share of a move's budget that is spent before asking if the game is decided
 
 
-@dataclasses.dataclass(frozen=True)
-class Choice:
-    """A move, with its value for Red and the reason for it."""
-
-    move: int
-    value: float  # for Red
-    reason: str  # "search", "win", "block", "finish" or "resist"
-    simulations: int = 0
-    search: Estimate | None = dataclasses.field(default=None, repr=False)
-
-
 @dataclasses.dataclass
-class Engine:
+class Engine(Player):
     """An agent. It thinks for `simulations` or `seconds` a move, or else plans for `clock` a game.
 
     tactics: win in one, or else block.          reuse: keep the tree between moves.
@@ -71,70 +55,25 @@ class Engine:
 
     def __post_init__(self) -> None:
         check_rule(self.rule)
-        if self.simulations is not None and self.seconds is not None:
-            raise CourseError("give simulations or seconds, not both")
-        for name, high in [
-            ("simulations", UNLIMITED),
-            ("threads", MAX_THREADS),
-            ("seed", 2**32 - 1),
-        ]:
-            if getattr(self, name) is not None:
-                setattr(self, name, whole(name, getattr(self, name), int(name != "seed"), high))
-        time_limit(self.seconds)
+        super().__post_init__()
         whole("expand_after", self.expand_after, 1)
-        self.left = finite("clock", self.clock, 0.1)
         self._trees: list[SearchTree] = []
-        self._stones = 0
-        self._luck = None if self.seed is None else random.Random(self.seed)
 
-    def new_game(self) -> Self:
-        """A fresh copy for a match, which keeps the cores busy with other games."""
-        return dataclasses.replace(self, threads=self.threads or 1, seed=None)
+    def _think(self, position: Hex, started: float) -> Choice:
+        forced = win_or_block(position) if self.tactics else None
+        return forced or self._search(position, started)
 
-    def warm_up(self) -> None:
-        """Compile now, before a clock is running."""
-        dataclasses.replace(self, simulations=1, seconds=None, seed=0, threads=1)(Hex(3))
-
-    def choose(self, table: Any) -> int | str:
-        """As calling it, but under the pie rule too."""
-        _check(table.position)
-        if self.swapping and table.pie and not count(table.position.red):
-            return fair_opening(table.position.size)
-        if self.swapping and table.can_swap and wants_swap(table.position):
-            return SWAP
-        return self(table.position).move
-
-    def __call__(self, position: Hex) -> Choice:
-        started = time.perf_counter()
-        _check(position)
-        stones = count(either(position.red, position.blue))
-        if stones < self._stones:  # a new game
-            self.left = self.clock
-        self._stones = stones
-        choice = self._forced(position) or self._search(position, started)
-        self.left -= time.perf_counter() - started
-        return choice
-
-    def _forced(self, position: Hex) -> Choice | None:
-        if self.tactics:
-            for cell in Groups(position, position.player).winning_cells():
-                return Choice(cell, position.player, "win")
-            for cell in Groups(position, -position.player).winning_cells():
-                return Choice(cell, 0, "block")
-        return None
-
-    def _search(self, position: Hex, started: float) -> Choice:
+    def _search(self, position: Hex, started: float, shortlist: Cells = NONE) -> Choice:
         simulations, seconds = self.simulations or UNLIMITED, None
         if self.simulations is None:
             seconds = self.seconds or thinking_time(position, self.left, self.clock)
 
         def spend(trees: list[SearchTree], simulations: int, until: float) -> Estimate:
             left = seconds and max(until * seconds - (time.perf_counter() - started), 0.001)
-            seed = self._luck.getrandbits(32) if self._luck else chosen_seed(None)
-            return grow(trees, simulations, left, seed)
+            return grow(trees, simulations, left, self._next_seed())
 
-        trees = self._trees_at(position)
-        if not self.finishing or simulations < 10:
+        trees = self._trees_at(position, shortlist)
+        if not self.finishing or simulations < 10 or any(shortlist):
             found = spend(trees, simulations, 1)
             return Choice(found.move, found.value, "search", found.simulations, found)
         first = spend(trees, int(FIRST_LOOK * simulations), FIRST_LOOK)
@@ -151,7 +90,7 @@ class Engine:
             else bottlenecks(position, -position.player)
         )
         root: Any = trees[0].position
-        narrow = spend(self._new_trees(root._replace(shortlist=cell_set(cells))), rest, 1)
+        narrow = spend(self._new_trees(position, root.last, cell_set(cells)), rest, 1)
         done = first.simulations + narrow.simulations
         if position.player * narrow.value >= lead - TOLERANCE:
             return Choice(
@@ -159,34 +98,28 @@ class Engine:
             )
         return Choice(first.move, first.value, "search", done, first)
 
-    def _new_trees(self, root: Informed) -> list[SearchTree]:
-        threads = self.threads or min(os.cpu_count() or 1, MAX_THREADS)
+    def _root(self, position: Hex, last: int, shortlist: Cells) -> Any:
+        return Informed(position, last, shortlist, self.bridges, self.patterns)
+
+    def _new_trees(self, position: Hex, last: int, shortlist: Cells) -> list[SearchTree]:
+        threads = self._thread_count()
         nodes = min(NODES // threads, NODES_A_THREAD)
         if self.simulations:  # a bound that is seldom met, and spares small searches a large pool
             nodes = min(nodes, 1000 + 500 * self.simulations // self.expand_after)
-        nodes = nodes // 8 + 1000 if any(root.shortlist) else nodes
+        nodes = nodes // 8 + 1000 if any(shortlist) else nodes
+        root = self._root(position, last, shortlist)
         return [SearchTree(root, self.rule, self.expand_after, nodes) for _ in range(threads)]
 
-    def _trees_at(self, position: Hex) -> list[SearchTree]:
+    def _trees_at(self, position: Hex, shortlist: Cells) -> list[SearchTree]:
         before: Any = self._trees[0].position if self._trees else None
         moves = _moves_between(before.board, position) if before else None
-        if self.reuse and moves:
+        if self.reuse and moves and not (any(shortlist) or any(before.shortlist)):
             for tree in self._trees:
                 tree.advance(moves)
         else:
             self._trees = []  # frees the old pools first
-            root = Informed(
-                position, moves[-1] if moves else -1, (0, 0), self.bridges, self.patterns
-            )
-            self._trees = self._new_trees(root)
+            self._trees = self._new_trees(position, moves[-1] if moves else -1, shortlist)
         return self._trees
-
-
-def _check(position: Any) -> None:
-    if type(position) is not Hex:
-        raise CourseError(f"the engine plays only Hex, not {type(position).__name__}")
-    if position.is_over():
-        raise CourseError("the game is over, so there is no move to choose")
 
 
 def _moves_between(earlier: Hex, later: Hex) -> list[int] | None:

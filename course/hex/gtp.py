@@ -1,6 +1,5 @@
 """The Go Text Protocol, as Hex programs speak it. Black is Red, and White is Blue."""
 
-import dataclasses
 import inspect
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -10,7 +9,7 @@ from course.errors import CourseError, whole
 from course.games import MAX, MIN, Hex
 from course.games.hex import MAX_SIZE
 from course.games.interface import SWAP
-from course.hex.engine import Engine
+from course.hex.player import Player
 from course.hex.stones import Turn, position_of
 
 COLOURS = {"b": MAX, "black": MAX, "w": MIN, "white": MIN}
@@ -26,7 +25,7 @@ def _colour(word: str) -> int:
 class Session:
     """Each command checks all of its arguments before it changes anything."""
 
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Player) -> None:
         self.engine, self.size, self.allow_swap = engine, MAX_SIZE, False
         self.history: list[tuple[int, int | None]] = []  # (colour, cell); no cell for a swap
         self.commands: dict[str, Callable[..., object]] = {
@@ -57,7 +56,7 @@ class Session:
         self.clear_board()
 
     def clear_board(self) -> None:
-        self.history, self.engine = [], dataclasses.replace(self.engine)
+        self.history, self.engine = [], self.engine.copy()
 
     def param_game(self, name: str | None = None, value: str | None = None) -> str:
         if name is None:
@@ -106,7 +105,7 @@ class Session:
         return self.commands[name](*arguments)
 
 
-def serve(engine: Engine, lines: Iterable[str]) -> Iterator[str]:
+def serve(engine: Player, lines: Iterable[str]) -> Iterator[str]:
     """The response to each command, without the blank line that ends it."""
     session = Session(engine)
     for line in lines:

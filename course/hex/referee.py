@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from course.errors import CourseError
 from course.games import MAX, MIN
 from course.games.interface import SWAP
-from course.hex.engine import Engine
+from course.hex.player import Player
 from course.hex.stones import Turn, position_of
 
 COLOURS = {"R": MAX, "B": MIN}
@@ -19,7 +19,7 @@ def _stones(board: str, size: int) -> dict[int, int]:
     return {cell: COLOURS[mark] for cell, mark in enumerate(board.replace(",", "")) if mark != "0"}
 
 
-def serve(engine: Engine, colour: str, size: int, lines: Iterable[str]) -> Iterator[str]:
+def serve(engine: Player, colour: str, size: int, lines: Iterable[str]) -> Iterator[str]:
     """The reply to each request. The protocol has no way to refuse one, so a bad one raises."""
     player = COLOURS[colour]
     for number, line in enumerate(lines, start=1):

@@ -1,0 +1,74 @@
+"""The prover's findings about one position, for people to read."""
+
+import dataclasses
+import itertools
+
+from course.compiling import Array, Kernel, borrowed
+from course.errors import CourseError
+from course.games import MAX, MIN, Hex
+from course.games.cellsets import Cells, each, without
+from course.hex.chains import FAR, NEAR
+from course.hex.player import check_playable
+from course.hex.proving import LOSS, UNKNOWN, WIN, Prover, prove, simplified
+from course.hex.virtual import FULL, SLOTS, Web, h_search, shelf_of
+
+EDGES = {MAX: {NEAR: "top", FAR: "bottom"}, MIN: {NEAR: "left", FAR: "right"}}
+
+
+@dataclasses.dataclass(frozen=True)
+class Findings:
+    """What can be shown without a search."""
+
+    verdict: str  # "win", "loss" or "unknown", for the player to move
+    moves: list[int]  # in a win, all of these win; otherwise, if any move wins, one of these does
+    settled: dict[int, int]  # dead and captured cells, each with a player who may as well have it
+
+
+@dataclasses.dataclass(frozen=True)
+class Connection:
+    """`player` can join these two ends, using only the `carrier`, even if the opponent starts."""
+
+    player: int
+    ends: tuple[int | str, int | str]  # an edge's name, or the lowest cell of a chain
+    carrier: frozenset[int]
+
+
+def _examine(control: Array, position: Hex, prover: Prover) -> tuple[Hex, tuple[int, Cells]]:
+    return simplified(position, borrowed(prover)), prove(position, borrowed(prover))
+
+
+def _connect(control: Array, position: Hex, player: int, web: Web, hurry: bool) -> None:
+    h_search(position, player, borrowed(web), hurry)
+
+
+_EXAMINE, _CONNECT = Kernel(_examine, "H-search", ""), Kernel(_connect, "H-search", "")
+
+
+def examine(position: Hex, *, connections: bool = True, fill_in: bool = True) -> Findings:
+    """Fill in dead and captured cells, and then look for both players' virtual connections."""
+    check_playable(position)
+    prover = Prover.using(connections, fill_in)
+    (filled, (verdict, moves)), _ = _EXAMINE(position, prover)
+    settled = {cell: filled.owner(cell) for cell in each(without(position.empty(), filled.empty()))}
+    return Findings(
+        {WIN: "win", LOSS: "loss", UNKNOWN: "unknown"}[verdict], list(each(moves)), settled
+    )
+
+
+def virtual_connections(position: Hex, player: int) -> list[Connection]:
+    """The full connections among a player's chains and edges, the smallest first."""
+    check_playable(position)
+    if player not in EDGES:
+        raise CourseError(f"the player is MAX (1) or MIN (-1), not {player!r}")
+    web, found = Web.blank(), []
+    _CONNECT(position, int(player), web, False)
+    stones = each(position.red if player == MAX else position.blue)
+    for a, b in itertools.combinations(
+        sorted({NEAR, FAR, *web.chains.node[list(stones)].tolist()}), 2
+    ):
+        shelf = shelf_of(FULL, a, b)
+        stocked = web.carriers[shelf * SLOTS :][: web.stocked[shelf]].tolist()
+        if carriers := [frozenset(each(words)) for words in stocked]:
+            ends = EDGES[player].get(a, a), EDGES[player].get(b, b)
+            found.append(Connection(player, ends, min(carriers, key=len)))
+    return sorted(found, key=lambda connection: len(connection.carrier))

@@ -1,0 +1,121 @@
+"""What our Hex players share: a budget, a clock, and their conduct in a match."""
+
+import dataclasses
+import os
+import random
+import time
+from typing import Any, Self
+
+from course.errors import CourseError, finite, whole
+from course.games import Hex
+from course.games.cellsets import count, either
+from course.games.interface import SWAP
+from course.hex.connections import Groups
+from course.hex.planning import fair_opening, wants_swap
+from course.search import Estimate
+from course.search.lookahead import time_limit
+from course.search.tree_search import UNLIMITED
+from course.seeds import chosen_seed
+
+MAX_THREADS = 64
+
+
+@dataclasses.dataclass(frozen=True)
+class Choice:
+    """A move, with its value for Red and the reason for it."""
+
+    move: int
+    value: float  # for Red
+    reason: str  # "search", "win", "block", "proof", "forced", "finish" or "resist"
+    simulations: int = 0
+    search: Estimate | None = dataclasses.field(default=None, repr=False)
+
+
+class Player:
+    """A subclass is a dataclass with these fields among its own, and says how to `think`."""
+
+    simulations: int | None
+    seconds: float | None
+    clock: float
+    threads: int | None
+    seed: int | None
+    swapping: bool
+
+    def __post_init__(self) -> None:
+        if self.simulations is not None and self.seconds is not None:
+            raise CourseError("give simulations or seconds, not both")
+        for name, high in [
+            ("simulations", UNLIMITED),
+            ("threads", MAX_THREADS),
+            ("seed", 2**32 - 1),
+        ]:
+            if getattr(self, name) is not None:
+                setattr(self, name, whole(name, getattr(self, name), int(name != "seed"), high))
+        time_limit(self.seconds)
+        self.left = finite("clock", self.clock, 0.1)
+        self._stones = 0
+        self._luck = None if self.seed is None else random.Random(self.seed)
+
+    def copy(self: Any, **changes: Any) -> Any:
+        """With the same settings but for these, and no memory of any game."""
+        return dataclasses.replace(self, **changes)
+
+    def new_game(self) -> Self:
+        """A fresh copy for a match, which keeps the cores busy with other games."""
+        return self.copy(threads=self.threads or 1, seed=None)
+
+    def warm_up(self) -> None:
+        """Compile now, before a clock is running."""
+        self.copy(simulations=1, seconds=None, seed=0, threads=1)(Hex(6))
+
+    def choose(self, table: Any) -> int | str:
+        """As calling it, but under the pie rule too."""
+        check_playable(table.position)
+        if self.swapping and table.pie and not count(table.position.red):
+            return self.opening(table.position.size)
+        if self.swapping and table.can_swap and self.wants_swap(table.position):
+            return SWAP
+        return self(table.position).move
+
+    def opening(self, size: int) -> int:
+        """The first stone under the pie rule."""
+        return fair_opening(size)
+
+    def wants_swap(self, position: Hex) -> bool:
+        """Would it rather have the first stone than answer it?"""
+        return wants_swap(position)
+
+    def __call__(self, position: Hex) -> Choice:
+        started = time.perf_counter()
+        check_playable(position)
+        stones = count(either(position.red, position.blue))
+        if stones < self._stones:  # a new game
+            self.left = self.clock
+        self._stones = stones
+        choice = self._think(position, started)
+        self.left -= time.perf_counter() - started
+        return choice
+
+    def _think(self, position: Hex, started: float) -> Choice:
+        raise NotImplementedError
+
+    def _next_seed(self) -> int:
+        return self._luck.getrandbits(32) if self._luck else chosen_seed(None)
+
+    def _thread_count(self) -> int:
+        return self.threads or min(os.cpu_count() or 1, MAX_THREADS)
+
+
+def check_playable(position: Any) -> None:
+    if type(position) is not Hex:
+        raise CourseError(f"the engine plays only Hex, not {type(position).__name__}")
+    if position.is_over():
+        raise CourseError("the game is over, so there is no move to choose")
+
+
+def win_or_block(position: Hex) -> Choice | None:
+    for cell in Groups(position, position.player).winning_cells():
+        return Choice(cell, position.player, "win")
+    for cell in Groups(position, -position.player).winning_cells():
+        return Choice(cell, 0, "block")
+    return None

@@ -1,0 +1,131 @@
+"""The RAVE-TS engine with learned patterns and virtual connections: lesson 18's player."""
+
+import dataclasses
+import math
+import random
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple, Self
+
+from course.compiling import Array
+from course.errors import finite
+from course.games import MAX, MIN, Hex
+from course.games.cellsets import NONE, Cells, cell_set
+from course.hex.bordered import BLUE, PLACES, RED
+from course.hex.engine import Engine
+from course.hex.geometry import STEPS
+from course.hex.informed import CENTRAL, REMOTE, REMOTENESS, Informed, colour_at
+from course.hex.knowledge import examine
+from course.hex.patterns import in_order, stored_patterns
+from course.hex.player import Choice, win_or_block
+from course.hex.weighted import APART, UNIT, weight_table, weighted_playout
+
+SLOPE = 0.1  # the share of a move's imaginary games that it wins for each factor of e in weight
+
+
+class Schooled(NamedTuple):
+    """An `Informed` position that can take its priors, or its playouts, from pattern weights."""
+
+    inner: Informed
+    for_priors: Array
+    for_playouts: Array
+    prior_games: float  # if 0, the priors are the hand-set ones
+    playouts: bool
+
+    @property
+    def board(self) -> Hex:
+        return self.inner.board
+
+    @property
+    def last(self) -> int:
+        return self.inner.last
+
+    @property
+    def shortlist(self) -> Cells:
+        return self.inner.shortlist
+
+    @property
+    def player(self) -> int:
+        return self.inner.player
+
+    def moves(self) -> Iterator[int]:
+        for move in self.inner.moves():  # noqa: UP028 (Numba has no `yield from`)
+            yield move
+
+    def play(self, move: int) -> Self:
+        return self._replace(inner=self.inner.play(move))
+
+    def is_over(self) -> bool:
+        return self.inner.is_over()
+
+    def result(self) -> int:
+        return self.inner.result()
+
+    def prior(self, move: int) -> tuple[float, float]:
+        if not self.prior_games:
+            return self.inner.prior(move)
+        size, away, code = self.board.size, self.inner.direction(move), 0
+        for i in range(6):
+            owner = colour_at(self.board, move // size + STEPS[i][0], move % size + STEPS[i][1])
+            code |= (RED * (owner == MAX) + BLUE * (owner == MIN)) << PLACES[i]
+        weight = self.for_priors[
+            int(self.player == MIN), (away + 3) % 6 if away >= 0 else APART, code
+        ]
+        share = (
+            CENTRAL
+            - (CENTRAL - REMOTE) * REMOTENESS[size - 1, move]
+            + SLOPE * math.log(weight / UNIT)
+        )
+        return min(max(share, 0.0), 1.0) * self.prior_games, self.prior_games
+
+    def playout(self, log: Any) -> int:
+        if self.playouts:
+            dice = 2 * int(random.getrandbits(62)) + 1
+            return weighted_playout(self.board, self.last, self.for_playouts, dice, log)
+        return self.inner.playout(log)
+
+
+@dataclasses.dataclass
+class Scholar(Engine):
+    """An `Engine` that knows more. Each kind of knowledge has a switch.
+
+    priors: a new move's head start, of `prior_games`, follows its pattern's weight.
+    playouts: their moves are drawn by the weights, raised to the power `sharpness`.
+    connections: play a proven win at once, and otherwise search only the must-play cells.
+    weights: from patterns to numbers; by default, those that ship.
+    """
+
+    priors: bool = True
+    playouts: bool = True
+    connections: bool = True
+    prior_games: float = 40
+    sharpness: float = 1.5
+    weights: Mapping[str, float] | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        finite("prior_games", self.prior_games, 1, 1e6)
+        weights = in_order(stored_patterns() if self.weights is None else self.weights).clip(0, 1e9)
+        self._tables = (
+            weight_table(weights),
+            weight_table(weights ** finite("sharpness", self.sharpness, 0, 10)),
+        )
+
+    def _root(self, position: Hex, last: int, shortlist: Cells) -> Any:
+        inner = super()._root(position, last, shortlist)
+        if not (self.priors or self.playouts):
+            return inner
+        return Schooled(
+            inner, *self._tables, float(self.prior_games if self.priors else 0), bool(self.playouts)
+        )
+
+    def _think(self, position: Hex, started: float) -> Choice:
+        if not self.connections:
+            return super()._think(position, started)
+        if self.tactics and (forced := win_or_block(position)):
+            return forced
+        found = examine(position)
+        if found.verdict == "win":
+            return Choice(found.moves[0], position.player, "proof")
+        # A shortlist costs us the old tree, so dead and captured cells alone are not worth one.
+        is_narrowed = len(found.moves) + len(found.settled) < len(list(position.moves()))
+        return self._search(position, started, cell_set(found.moves) if is_narrowed else NONE)

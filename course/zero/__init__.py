@@ -1,0 +1,24 @@
+"""AlphaZero for Hex: a small network, the search that it guides, and learning by self-play."""
+
+from course.zero.examples import Examples
+from course.zero.expert import PARTS, Expert, swap_map
+from course.zero.learning import learn
+from course.zero.network import Network
+from course.zero.opinions import opinion
+from course.zero.playing import self_play
+from course.zero.storage import load_network, save_network, stored_games, stored_network
+
+__all__ = [
+    "PARTS",
+    "Examples",
+    "Expert",
+    "Network",
+    "learn",
+    "load_network",
+    "opinion",
+    "save_network",
+    "self_play",
+    "stored_games",
+    "stored_network",
+    "swap_map",
+]

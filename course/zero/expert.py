@@ -1,0 +1,166 @@
+"""The strongest player: PUCT with the network, the prover, and a measured swap map."""
+
+import dataclasses
+import functools
+import json
+import time
+
+import numpy as np
+
+from course.compiling import Array
+from course.errors import finite, whole
+from course.files import DATA
+from course.games import Hex
+from course.games.cellsets import each
+from course.hex.planning import thinking_time
+from course.hex.player import Choice, Player, win_or_block
+from course.hex.proving import LOSS, WIN, Prover
+from course.search import Arm, Estimate
+from course.search.monte_carlo import mean_results
+from course.search.tree_search import UNLIMITED
+from course.zero.examples import CELLS
+from course.zero.graph import Graph
+from course.zero.network import Activity, Network, checked
+from course.zero.puct import SEARCH, Searcher, Tuning
+from course.zero.storage import stored_network
+
+PARTS = ("connections", "fill_in", "proofs", "reuse", "swapping", "thrift")
+NODES = 800_000  # over all threads, at up to 1,660 bytes each
+STRETCH, LOOKS = 2.5, 10  # with thrift: a move's most time, in plain shares; and checks during it
+
+
+@functools.cache
+def swap_map(size: int) -> tuple[float, ...]:
+    """Red's value after each first stone, by long searches."""
+    return tuple(json.loads((DATA / "zero" / "swap_map.json").read_text("utf-8"))[str(size)])
+
+
+@dataclasses.dataclass
+class Expert(Player):
+    """An agent. It thinks for `simulations` or `seconds` a move, or else plans for `clock` a game.
+
+    connections: prove wins, and find must-play cells.  reuse: keep the search between moves.
+    fill_in: settle dead and captured cells.            swapping: go by the swap map.
+    proofs: back wins and losses up the tree.           thrift: on the clock, stop when sure.
+    """
+
+    simulations: int | None = None
+    seconds: float | None = None
+    clock: float = 300
+    threads: int | None = None  # one for each core; in a match, one
+    seed: int | None = None
+    network: Network | None = None  # by default, the one that ships
+    c: float = 1.5
+    caution: float = 0.2
+    temperature: float = 1.2
+    study_after: int = 20
+    connections: bool = True
+    fill_in: bool = True
+    proofs: bool = True
+    reuse: bool = True
+    swapping: bool = True
+    thrift: bool = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._network = checked(stored_network() if self.network is None else self.network)
+        self._tuning = Tuning(
+            finite("c", self.c, 0, 1000),
+            finite("caution", self.caution, -2, 2),
+            finite("temperature", self.temperature, 0.01, 1000),
+            whole("study_after", self.study_after, 1),
+            bool(self.proofs),
+        )
+        self._searchers: list[Searcher] = []
+
+    def opening(self, size: int) -> int:
+        """The first stone that leaves the game closest to even."""
+        return int(np.abs(swap_map(size)).argmin())
+
+    def wants_swap(self, position: Hex) -> bool:
+        """Does the first stone leave Red ahead?"""
+        return any(swap_map(position.size)[cell] > 0 for cell in each(position.red))
+
+    def _think(self, position: Hex, started: float) -> Choice:
+        return win_or_block(position) or self._search(position, started)
+
+    def _search(self, position: Hex, started: float) -> Choice:
+        searchers, seconds, looks = self._searchers_for(position.size), self.seconds, 1
+        if seconds is None and self.simulations is None:
+            seconds = thinking_time(position, self.left, self.clock)
+            if self.thrift:
+                seconds, looks = min(STRETCH * seconds, self.left / 4), LOOKS
+        total, done = self.simulations or UNLIMITED, 0
+        for look in range(1, looks + 1):
+            left = seconds and max(seconds * look / looks - (time.perf_counter() - started), 1e-4)
+            jobs = [
+                (searcher, position, len(range(i, total, len(searchers))), self._next_seed())
+                for i, searcher in enumerate(searchers)
+            ]
+            roots, counts = zip(*SEARCH.side_by_side(jobs, left), strict=True)
+            done += sum(counts)
+            choice = _choice(position, [searcher.graph for searcher in searchers], roots, done)
+            if choice.reason != "search" or _lead(choice) > done * (looks - look) / look / 2:
+                break
+        return choice
+
+    def _searchers_for(self, size: int) -> list[Searcher]:
+        """Those of the last move, unless they have less than half of their room left."""
+        graph = self._searchers[0].graph if self._searchers else None
+        if not (
+            self.reuse
+            and graph
+            and graph.prior.shape[1] == size**2
+            and 2 * graph.used[0] < len(graph.guess)
+        ):
+            self._searchers, threads = [], self._thread_count()  # frees the old graphs first
+            nodes = min(NODES // threads, CELLS * (self.simulations or NODES) + 2)
+            for _ in range(threads):
+                tools = (
+                    Activity.of(self._network),
+                    Prover.using(self.connections, self.fill_in),
+                    self._tuning,
+                )
+                self._searchers.append(
+                    Searcher(
+                        Graph.empty(size, nodes), self._network, *tools, np.zeros(CELLS, np.int64)
+                    )
+                )
+        return self._searchers
+
+
+def _lead(choice: Choice) -> float:
+    """In visits, of the chosen move over the next."""
+    visits = sorted(arm.visits for arm in choice.search.arms.values()) if choice.search else []
+    return visits[-1] - visits[-2] if len(visits) > 1 else np.inf
+
+
+def _choice(position: Hex, graphs: list[Graph], roots: tuple[int, ...], simulations: int) -> Choice:
+    """Add up the threads' counts. What one of them has proven, or ruled out, holds for all."""
+    pairs = list(zip(graphs, roots, strict=True))
+    pairs = [(graph, root) for graph, root in pairs if graph.proof[root]][:1] or pairs
+    graph, root = pairs[0]
+    allowed = np.all([g.allowed[r] for g, r in pairs], axis=0)
+    moves = np.flatnonzero(allowed).tolist() or list(position.moves())
+    tries: Array = np.sum([g.tries[r] for g, r in pairs], axis=0)
+    wins: Array = np.sum([g.tries[r] * (1 - g.value[g.child[r]]) / 2 for g, r in pairs], axis=0)
+    move = max(moves, key=lambda cell: (tries[cell], graph.prior[root, cell]))
+    parent_visits = int(tries.sum())
+    arms = {cell: Arm(float(wins[cell]), int(tries[cell]), parent_visits) for cell in moves}
+    scores, proof = mean_results(arms, position), int(graph.proof[root])
+    value = (
+        position.player * float(graph.value[root]) if proof or move not in scores else scores[move]
+    )
+    line, node = [move], graph.child[root, move]
+    while node and (visits := graph.tries[node] * graph.allowed[node]).any():
+        line.append(int(visits.argmax()))
+        node = graph.child[node, line[-1]]
+    nodes = sum(int(each_graph.used[0]) for each_graph in graphs)
+    reason = {WIN: "proof", LOSS: "resist"}.get(proof, "forced" if len(moves) == 1 else "search")
+    return Choice(
+        move,
+        value,
+        reason,
+        simulations,
+        Estimate(value, move, tuple(line), simulations, nodes, arms, scores),
+    )

@@ -1,0 +1,124 @@
+"""The run that made the shipped network: play, learn, and again. It goes on from its folder."""
+
+import functools
+import time
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from course.zero.examples import Examples
+from course.zero.learning import learn
+from course.zero.network import Network
+from course.zero.playing import self_play
+from course.zero.storage import load_examples, load_network, save_examples, save_network
+
+WIDTH, BATCH = 32, 128
+GAMES_A_JOB = 4
+
+
+class Stage(NamedTuple):
+    until: int  # its last generation
+    games: dict[int, int]  # in each generation, on each size of board
+    simulations: int
+    blocks: int
+    step_size: float
+    window: int  # the generations whose games are learned from
+    passes: float  # examples learned from, for each new one
+
+
+# Small boards first, where a game costs a tenth as much and teaches the same local shapes.
+SCHEDULE = (
+    Stage(3, {5: 100, 7: 100}, 24, 2, 0.02, 2, 5),
+    Stage(12, {6: 40, 7: 160, 8: 60}, 24, 3, 0.015, 4, 5),
+    Stage(30, {7: 20, 9: 200}, 24, 4, 0.01, 7, 4),
+    Stage(70, {7: 12, 9: 32, 11: 160}, 24, 5, 0.007, 14, 4),
+)
+
+
+def stage_of(generation: int, schedule: tuple[Stage, ...]) -> Stage:
+    """The last stage goes on for as long as it is asked to."""
+    return next((stage for stage in schedule if generation <= stage.until), schedule[-1])
+
+
+def games_file(folder: Path, generation: int) -> Path:
+    return folder / f"games_{generation:04}.npz"
+
+
+def network_file(folder: Path, generation: int) -> Path:
+    return folder / f"network_{generation:04}.npz"
+
+
+def _play(
+    network: Network, stage: Stage, dice: np.random.Generator, executor: Executor
+) -> Examples:
+    jobs = [
+        executor.submit(
+            self_play,
+            network,
+            size,
+            min(left, GAMES_A_JOB),
+            stage.simulations,
+            seed=int(dice.integers(2**32)),
+        )
+        for size, games in sorted(stage.games.items(), reverse=True)
+        for left in range(games, 0, -GAMES_A_JOB)
+    ]
+    try:
+        return Examples.joined(job.result() for job in jobs)
+    finally:
+        for job in jobs:
+            job.cancel()
+
+
+def train(
+    folder: Path,
+    executor: Executor,
+    generations: int,
+    threads: int,
+    schedule: tuple[Stage, ...] = SCHEDULE,
+) -> Iterator[dict[str, Any]]:
+    """Make the generations that `folder` lacks, and yield a few figures about each.
+
+    Games are played on the executor, and learning is done here, on `threads` threads.
+    """
+    window = max(stage.window for stage in schedule)
+    games_of = functools.lru_cache(window)(lambda number: load_examples(games_file(folder, number)))
+    for generation in range(1, generations + 1):
+        if network_file(folder, generation).exists():
+            continue
+        stage, started = stage_of(generation, schedule), time.perf_counter()
+        network = (
+            load_network(network_file(folder, generation - 1))
+            if generation > 1
+            else Network.untrained(WIDTH, stage.blocks, seed=0)
+        )
+        if not games_file(folder, generation).exists():
+            save_examples(
+                _play(network, stage, np.random.default_rng(generation), executor),
+                games_file(folder, generation),
+            )
+        played = time.perf_counter()
+        recent = list(map(games_of, range(max(generation - stage.window, 0) + 1, generation + 1)))
+        positions = len(recent[-1].values)
+        learned = learn(
+            network.deepened(stage.blocks, seed=generation),
+            Examples.joined(recent),
+            max(int(stage.passes * positions / BATCH), 1),
+            batch=BATCH,
+            step_size=stage.step_size,
+            threads=threads,
+            seed=generation,
+        )
+        save_network(learned.network, network_file(folder, generation))
+        yield {
+            "generation": generation,
+            "games": sum(stage.games.values()),
+            "positions": positions,
+            "policy_loss": round(learned.policy_loss, 3),
+            "value_loss": round(learned.value_loss, 3),
+            "seconds_playing": round(played - started, 1),
+            "seconds_learning": round(time.perf_counter() - played, 1),
+        }
