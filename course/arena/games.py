@@ -126,7 +126,7 @@ def play_game(conditions: Conditions, number: int) -> Game:
             if not table.position.is_over():
                 raise CourseError(f"a game went on for more than {MAX_PLAYOUT:,} moves")
             points, forfeit = table.points(number % 2), ""
-    seconds, processor = map(tuple, spent.round(4).tolist())
+    seconds, processor = ((first, second) for first, second in spent.round(4).tolist())
     return Game(number, points, table.history, forfeit, seconds, processor)
 
 

@@ -2,7 +2,7 @@
 
 from course.compiling.fingerprint import fingerprint
 from course.compiling.kernels import COUNT, STOP, Array, Kernel, borrowed
-from course.compiling.machine import largest, prefetch, product
+from course.compiling.machine import integer, largest, prefetch, product
 from course.compiling.pipeline import compiled, share_with_kernels, subroutine
 from course.compiling.records import is_record, record_type
 
@@ -14,6 +14,7 @@ __all__ = [
     "borrowed",
     "compiled",
     "fingerprint",
+    "integer",
     "is_record",
     "largest",
     "prefetch",

@@ -1,5 +1,6 @@
 """What the processor can do and Python cannot say: vector lanes, early fetches, overflow."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,9 @@ from numba.extending import intrinsic, overload
 from course.compiling.records import Record
 
 SHORT = 16  # in a longer loop, masks cost more than the few odd steps at its end
+
+# Numba compiles a function again for each width of integer, and each literal, that it is given.
+integer: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 
 
 def _hints(module: ir.Module, args: Any, masked: bool) -> Any:

@@ -2,6 +2,7 @@
 
 from course.hex.engine import PARTS, RULES, Engine
 from course.hex.knowledge import examine, virtual_connections
+from course.hex.openings import winning_openings
 from course.hex.patterns import learn_patterns, pattern_at, stored_patterns
 from course.hex.player import Choice
 from course.hex.scholar import Scholar
@@ -17,4 +18,5 @@ __all__ = [
     "pattern_at",
     "stored_patterns",
     "virtual_connections",
+    "winning_openings",
 ]

@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 
-from course.compiling import Array, compiled, share_with_kernels
+from course.compiling import Array, compiled, integer, share_with_kernels
 from course.games import Hex
 from course.games.cellsets import NONE, Cells, each, either, meet, only, without
 from course.games.tables import constant
@@ -24,7 +24,7 @@ from course.hex.bordered import (
 share_with_kernels(lay_out, put, surroundings)
 
 
-def _useless_to(colour: int) -> Array:
+def useless_to(colour: int) -> Array:
     """Any two neighbours that a path could use are joined round the cell without it."""
     useless = np.ones(len(RING[0]), bool)
     for i, j in itertools.combinations(range(6), 2):
@@ -36,7 +36,7 @@ def _useless_to(colour: int) -> Array:
 
 
 # Hex has no draws, so a cell that cannot help one side cannot help the other.
-DEAD = constant(_useless_to(RED) | _useless_to(BLUE), "?")
+DEAD = constant(useless_to(RED) | useless_to(BLUE), "?")
 COMMONER = constant(
     np.where(sum(ring == RED for ring in RING) >= sum(ring == BLUE for ring in RING), RED, BLUE),
     "u1",
@@ -46,17 +46,17 @@ COMMONER = constant(
 @compiled
 def _settled(size: int, cell: int, rows: Array) -> tuple[int, Cells]:
     """The colour that `cell` can be given, or 0; and the cells that go with it."""
-    spot = np.int64(SPOT[size, cell])
+    spot = integer(SPOT[size, cell])
     code = surroundings(rows, spot)
     if DEAD[code]:
-        return np.int64(COMMONER[code]), only(cell)
+        return integer(COMMONER[code]), only(cell)
     for i in range(3):
         for colour in (RED, BLUE):
             # Captured: whichever of two cells the opponent takes, taking the other kills it.
             if code >> PLACES[i] & 3 == 0 and DEAD[code | colour << PLACES[i]]:
                 other = spot + STRIDES[i]
                 if DEAD[surroundings(rows, other) | colour << PLACES[i + 3]]:
-                    return colour, either(only(cell), only(np.int64(CELL[size, other])))
+                    return colour, either(only(cell), only(integer(CELL[size, other])))
     return 0, NONE
 
 

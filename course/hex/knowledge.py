@@ -37,8 +37,8 @@ def _examine(control: Array, position: Hex, prover: Prover) -> tuple[Hex, tuple[
     return simplified(position, borrowed(prover)), prove(position, borrowed(prover))
 
 
-def _connect(control: Array, position: Hex, player: int, web: Web, hurry: bool) -> None:
-    h_search(position, player, borrowed(web), hurry)
+def _connect(control: Array, position: Hex, player: int, web: Web) -> None:
+    h_search(position, player, borrowed(web), False)
 
 
 _EXAMINE, _CONNECT = Kernel(_examine, "H-search", ""), Kernel(_connect, "H-search", "")
@@ -55,13 +55,18 @@ def examine(position: Hex, *, connections: bool = True, fill_in: bool = True) ->
     )
 
 
-def virtual_connections(position: Hex, player: int) -> list[Connection]:
-    """The full connections among a player's chains and edges, the smallest first."""
+def virtual_connections(position: Hex, player: int, fewest: bool = False) -> list[Connection]:
+    """The full connections among a player's chains and edges, the smallest first.
+
+    With `fewest`, one is left out if smaller ones already lead from one of its ends to the other.
+    """
+    from scipy.cluster.hierarchy import DisjointSet  # too slow to import as an engine starts
+
     check_playable(position)
     if player not in EDGES:
         raise CourseError(f"the player is MAX (1) or MIN (-1), not {player!r}")
     web, found = Web.blank(), []
-    _CONNECT(position, int(player), web, False)
+    _CONNECT(position, int(player), web)
     stones = each(position.red if player == MAX else position.blue)
     for a, b in itertools.combinations(
         sorted({NEAR, FAR, *web.chains.node[list(stones)].tolist()}), 2
@@ -71,4 +76,6 @@ def virtual_connections(position: Hex, player: int) -> list[Connection]:
         if carriers := [frozenset(each(words)) for words in stocked]:
             ends = EDGES[player].get(a, a), EDGES[player].get(b, b)
             found.append(Connection(player, ends, min(carriers, key=len)))
-    return sorted(found, key=lambda connection: len(connection.carrier))
+    found.sort(key=lambda connection: len(connection.carrier))
+    linked = DisjointSet(end for connection in found for end in connection.ends)
+    return [connection for connection in found if linked.merge(*connection.ends) or not fewest]

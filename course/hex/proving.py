@@ -49,12 +49,12 @@ def prove(position: Hex, prover: Prover) -> tuple[int, Cells]:
     moves, across = position.empty(), shelf_of(FULL, NEAR, FAR)
     if not prover.connections:
         return UNKNOWN, moves
-    key, _ = h_search(position, position.player, web, np.bool_(True))
+    key, _ = h_search(position, position.player, web, True)
     if key >= 0:
         return WIN, only(key)
     if web.stocked[across]:
         return WIN, read(web.carriers, across * SLOTS)
-    _, must_play = h_search(position, -position.player, web, np.bool_(True))
+    _, must_play = h_search(position, -position.player, web, True)
     if web.stocked[across] or must_play == NONE:
         return LOSS, NONE
     return UNKNOWN, must_play

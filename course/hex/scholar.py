@@ -15,7 +15,7 @@ from course.hex.engine import Engine
 from course.hex.geometry import STEPS
 from course.hex.informed import CENTRAL, REMOTE, REMOTENESS, Informed, colour_at
 from course.hex.knowledge import examine
-from course.hex.patterns import in_order, stored_patterns
+from course.hex.patterns import PATTERNS, in_order, stored_patterns
 from course.hex.player import Choice, win_or_block
 from course.hex.weighted import APART, UNIT, weight_table, weighted_playout
 
@@ -89,7 +89,8 @@ class Scholar(Engine):
     """An `Engine` that knows more. Each kind of knowledge has a switch.
 
     priors: a new move's head start, of `prior_games`, follows its pattern's weight.
-    playouts: their moves are drawn by the weights, raised to the power `sharpness`.
+    playouts: their moves are drawn by the weights. Those of replies to the last stone are raised
+        to the power `sharpness`, and the rest to its reciprocal.
     connections: play a proven win at once, and otherwise search only the must-play cells.
     weights: from patterns to numbers; by default, those that ship.
     """
@@ -97,18 +98,17 @@ class Scholar(Engine):
     priors: bool = True
     playouts: bool = True
     connections: bool = True
-    prior_games: float = 40
-    sharpness: float = 1.5
+    prior_games: float = 30
+    sharpness: float = 1.8
     weights: Mapping[str, float] | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
         finite("prior_games", self.prior_games, 1, 1e6)
         weights = in_order(stored_patterns() if self.weights is None else self.weights).clip(0, 1e9)
-        self._tables = (
-            weight_table(weights),
-            weight_table(weights ** finite("sharpness", self.sharpness, 0, 10)),
-        )
+        sharpness = finite("sharpness", self.sharpness, 0.1, 10)
+        powers = [sharpness if "*" in pattern else 1 / sharpness for pattern in PATTERNS]
+        self._tables = weight_table(weights), weight_table(weights**powers)
 
     def _root(self, position: Hex, last: int, shortlist: Cells) -> Any:
         inner = super()._root(position, last, shortlist)

@@ -13,7 +13,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from course.compiling import Array, compiled, share_with_kernels, subroutine
+from course.compiling import Array, compiled, integer, share_with_kernels, subroutine
 from course.games import Hex
 from course.games.cellsets import NONE, Cells, both, count, each, either, meet, only, without
 from course.hex.chains import FAR, NEAR, NODES, Chains, find_chains, read, write
@@ -186,7 +186,7 @@ def h_search(position: Hex, player: int, web: Web, hurry: bool) -> tuple[int, Ce
     """
     web.stocked[:], web.degree[:] = 0, 0
     owned = find_chains(position, player, web.chains)
-    found = zero = np.int64(0)  # for a literal 0, Numba would compile `_add_full` again
+    found = zero = integer(0)
     for node in each(either(owned, position.empty())):
         for cell in each(read(web.chains.beside, node)):
             found = _add_full(web, node, cell, (zero, zero), found)

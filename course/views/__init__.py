@@ -6,6 +6,7 @@ from course.views.boards import board
 from course.views.course_map import course_map
 from course.views.explorer import explore
 from course.views.growth import draw_counts, step_through_mcts
+from course.views.hexes import draw_pattern
 from course.views.matrices import draw_responses, draw_simplex
 from course.views.payoff_editor import edit_payoffs
 from course.views.pictures import Picture, table
@@ -27,6 +28,7 @@ __all__ = [
     "course_map",
     "draw_backup",
     "draw_counts",
+    "draw_pattern",
     "draw_pitch",
     "draw_policy",
     "draw_responses",

@@ -1,10 +1,11 @@
 """A board on which you move for both sides, with a note on every move."""
 
+import inspect
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from course.games import Position, after
-from course.games.interface import move_name
+from course.games.interface import legal, move_name, read_moves
 from course.search.rehearsal import check_interface
 from course.tracing import frozen
 from course.views.boards import board, side_name
@@ -12,7 +13,7 @@ from course.views.explorer import controls_for, settings
 from course.views.panel import Panel, control
 from course.views.pictures import Picture, joined, paragraph
 
-Notes = Callable[..., Mapping[int, Any]]
+Notes = Callable[..., Mapping[int, Any] | Picture]
 
 
 class Analysis(Panel):
@@ -40,11 +41,22 @@ class Analysis(Panel):
         position = after(self.first_position, self.moves.value)
         if position.is_over():
             return joined([paragraph("The game is over."), board(position)])
-        notes = self.notes(position, **settings(self.arguments))
+        arguments = settings(self.arguments)
+        if "last" in inspect.signature(self.notes).parameters:
+            moves = list(read_moves(self.first_position, self.moves.value))
+            arguments["last"] = (
+                legal(after(self.first_position, moves[:-1]), moves[-1]) if moves else -1
+            )
+        notes = self.notes(position, **arguments)
+        drawn = notes if isinstance(notes, Picture) else board(position, notes, clickable=True)
         turn = paragraph(f"{side_name(position, position.player)} to move.")
-        return joined([turn, self.clickable(board(position, notes, clickable=True))])
+        return joined([turn, self.clickable(drawn)])
 
 
 def analyse(start: Position, moves: str, notes: Notes, /, **controls: Any) -> Analysis:
-    """Begin after `moves`, and click or type more. `notes(position)` is written on the moves."""
+    """Begin after `moves`, and click or type more. `notes(position)` is written on the moves.
+
+    It may instead return a picture, with a clickable board. If it has an argument `last`, that is
+    the latest move, or -1.
+    """
     return Analysis(start, moves, notes, controls)

@@ -5,17 +5,16 @@ import functools
 import html
 import itertools
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from course.games import MAX, MIN, Coins, Connect4, Game2048, Gardner, Hex, Position, TicTacToe
 from course.games.connect4 import COLUMNS, ROWS
 from course.games.interface import move_name
+from course.hex.knowledge import Connection
 from course.views.palette import (
     BLUE,
     CARD,
-    FAINT,
-    GREEN,
     GREY,
     INK,
     ORANGE,
@@ -40,6 +39,7 @@ class Marks:
     title: str
     heat: Mapping[int, float]
     viewer: int | None
+    connections: Sequence[Connection]
 
     def button(self, position: Position, move: int, *shapes: str) -> str:
         if move not in self.clickable:
@@ -72,14 +72,16 @@ def board(
     last: int | None = None,
     clickable: bool = False,
     viewer: int | None = None,
+    connections: Sequence[Connection] = (),
 ) -> Picture:
     """Draw a position, with `notes[move]` written on each move and a dot on the `last` one.
 
-    On a Hex board, `heat` shades cells from the lowest of its values to the highest. At poker, a
-    `viewer` (MAX or MIN) sees only his or her own card.
+    On a Hex board, `heat` shades cells from the lowest of its values to the highest, and each of
+    the `connections` is a line over its tinted carrier. At poker, a `viewer` (MAX or MIN) sees only
+    his or her own card.
     """
     moves = position.moves() if clickable and position.player and not position.is_over() else ()
-    marks = Marks(frozenset(moves), notes or {}, last, title, heat or {}, viewer)
+    marks = Marks(frozenset(moves), notes or {}, last, title, heat or {}, viewer, connections)
     return draw_board(position, marks)
 
 
@@ -204,61 +206,3 @@ def _game2048(position: Game2048, marks: Marks) -> Picture:
     shapes += [label(122, 252 + 18 * i, note, 13) for i, note in enumerate(notes)]
     card = marks.card(position, 244, 244 + 19 * len(notes), shapes)
     return joined([card, move_buttons(position, marks)])
-
-
-HEX_RADIUS = 20
-HEX_WIDTH = HEX_RADIUS * math.sqrt(3)
-
-
-def _hex_centre(row: float, column: float) -> tuple[float, float]:
-    return 42 + HEX_WIDTH * (column + row / 2), 48 + 1.5 * HEX_RADIUS * row
-
-
-def _hex_corners(row: int, column: int, corners: Any) -> str:
-    """Corner 0 is the top, and the rest follow clockwise."""
-    x, y = _hex_centre(row, column)
-    angles = (math.pi / 3 * corner for corner in corners)
-    return " ".join(
-        f"{x + HEX_RADIUS * math.sin(a):.1f},{y - HEX_RADIUS * math.cos(a):.1f}" for a in angles
-    )
-
-
-@draw_board.register
-def _hex(position: Hex, marks: Marks) -> Picture:
-    size, shapes = position.size, []
-    coolest, hottest = min(marks.heat.values(), default=0), max(marks.heat.values(), default=0)
-    for i in range(size):
-        for row, column, corners, colour in [
-            (i, 0, (5, 4, 3), BLUE),
-            (i, size - 1, (0, 1, 2), BLUE),
-            (0, i, (5, 0, 1), RED),
-            (size - 1, i, (4, 3, 2), RED),
-        ]:
-            edge = _hex_corners(row, column, corners)
-            pen = {"stroke": colour, "stroke_width": 10, "stroke_linecap": "round"}
-            shapes.append(tag("polyline", points=edge, fill="none", **pen))
-        shapes.append(label(*_hex_centre(-1.15, i + 0.15), chr(ord("a") + i), 12, GREY))
-        shapes.append(label(*_hex_centre(i, -0.95), i + 1, 12, GREY))
-    for cell in range(size * size):
-        row, column = divmod(cell, size)
-        x, y = _hex_centre(row, column)
-        parts = [
-            tag("polygon", points=_hex_corners(row, column, range(6)), fill=PALE, stroke=FAINT)
-        ]
-        if cell in marks.heat:
-            strength = 0.85 * (marks.heat[cell] - coolest) / (hottest - coolest or 1)
-            parts.append(
-                tag(
-                    "polygon",
-                    points=_hex_corners(row, column, range(6)),
-                    fill=GREEN,
-                    fill_opacity=strength,
-                )
-            )
-        if owner := position.owner(cell):
-            parts.append(tag("circle", cx=x, cy=y, r=14, fill=PLAYER[owner]))
-        if cell == marks.last:
-            parts.append(tag("circle", cx=x, cy=y, r=4, fill=CARD))
-        shapes.append(marks.button(position, cell, *parts, marks.note(cell, x, y, 11)))
-    right, bottom = _hex_centre(size - 1, size - 1)
-    return marks.card(position, round(right + 32), round(bottom + 34), shapes)

@@ -23,8 +23,10 @@ LESSONS = {
     15: ("Poker", 3, 4, 14),
     16: ("Hex and RAVE", 2, 3, 14),
     17: ("The engine", 1, 3, 16),
+    18: ("Knowledge", 1, 4, 17),
+    19: ("AlphaZero", 0, 3, 17),
 }
-SIDE_TRIPS = (2, 7, 9, 15)
+SIDE_TRIPS = (2, 7, 9, 15, 18, 19)
 WIDE, TALL, GAP = 112, 42, 24  # pixels
 
 
@@ -54,13 +56,11 @@ def course_map() -> Picture:
     shapes.append(
         label(
             16,
-            _centre(15)[1],
-            "A dashed box is a side trip. 15 also draws on 02 and 08.",
+            _centre(15)[1] + TALL,
+            "A dashed box is a side trip. 15 also draws on 02 and 08, and 19 on 11.",
             12,
             GREY,
             text_anchor="start",
         )
     )
-    return drawing(
-        6 * (WIDE + GAP) - GAP + 20, 5 * (TALL + GAP) - GAP + 20, shapes, "; ".join(words)
-    )
+    return drawing(6 * (WIDE + GAP) - GAP + 20, 5 * (TALL + GAP) + 22, shapes, "; ".join(words))

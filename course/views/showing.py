@@ -11,7 +11,7 @@ from course.equilibria import Equilibria, MatrixGame
 from course.errors import CourseError
 from course.games import Tree
 from course.games.soccer import Pitch
-from course.views import cards, chess  # noqa: F401 (they register their boards)
+from course.views import cards, chess, hexes  # noqa: F401 (they register their boards)
 from course.views.boards import board, draw_board
 from course.views.matrices import draw_equilibria, draw_matrix
 from course.views.pictures import Picture, joined, paragraph, verbatim

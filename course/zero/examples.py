@@ -1,13 +1,14 @@
 """Positions from games, each with the policy and the value that a network should learn for it."""
 
 from collections.abc import Iterable
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from course.compiling import Array, compiled
+from course.errors import CourseError, whole
 from course.games import Hex
-from course.games.hex import MAX_SIZE
+from course.games.hex import BOARD, MAX_SIZE, REGIONS
 
 CELLS = MAX_SIZE**2
 
@@ -22,6 +23,7 @@ class Examples(NamedTuple):
 
     @classmethod
     def blank(cls, rows: int) -> Self:
+        """Rows to be filled in."""
         return cls(
             np.zeros((rows, 7), np.int64),
             np.zeros((rows, CELLS), np.float32),
@@ -30,20 +32,26 @@ class Examples(NamedTuple):
 
     @classmethod
     def joined(cls, parts: Iterable["Examples"]) -> Self:
-        return cls(*map(np.concatenate, zip(*(part[:3] for part in parts), strict=True)))
+        """Several sets of examples as one."""
+        boards, policies, values = map(
+            np.concatenate, zip(*(part[:3] for part in parts), strict=True)
+        )
+        return cls(boards, policies, values)
 
     def rows(self, which: slice | Array) -> Self:
+        """Some of the examples."""
         return self._replace(
             boards=self.boards[which], policies=self.policies[which], values=self.values[which]
         )
 
     def position(self, row: int) -> Hex:
+        """The position of one example."""
         size, *words, player, _ = self.boards[row].tolist()
         return Hex(size, tuple(words[:2]), tuple(words[2:]), player)
 
     def decisions(self) -> list[tuple[Hex, int, int]]:
         """Each position that has a policy, with the move before it and the policy's favourite."""
-        rows = np.flatnonzero(self.policies.any(axis=1))
+        rows = np.flatnonzero(self.policies.any(axis=1)).tolist()
         return [
             (self.position(row), int(self.boards[row, -1]), int(self.policies[row].argmax()))
             for row in rows
@@ -51,6 +59,31 @@ class Examples(NamedTuple):
 
     def __repr__(self) -> str:
         return f"Examples(positions={len(self.values):_})"
+
+
+def checked_examples(examples: Any) -> Examples:
+    """Kernels do not look where they read, so each row must hold a real position."""
+    if not isinstance(examples, Examples):
+        raise CourseError(f"expected Examples, not {type(examples).__name__}; see Examples.joined")
+    rows = whole("the number of examples", len(examples.values), 1)
+    boards, policies, values = (
+        np.ascontiguousarray(part, blank.dtype)
+        for part, blank in zip(examples[:3], Examples.blank(0)[:3], strict=True)
+    )
+    if policies.shape != (rows, CELLS) or not 0 <= policies.min() <= policies.max() <= 1:
+        raise CourseError(f"policies must have {CELLS} chances for each of the {rows:,} examples")
+    if values.shape != (rows,) or not np.abs(values).max() <= 1:
+        raise CourseError("values must be from -1 to 1, one for each example")
+    if boards.shape != (rows, 7) or not _are_positions(boards):
+        raise CourseError("some of the examples' boards are not positions")
+    return Examples(boards, policies, values)
+
+
+def _are_positions(boards: Array) -> bool:
+    sizes, red, blue, players = boards[:, 0], boards[:, 1:3], boards[:, 3:5], boards[:, 5]
+    if not ((sizes >= 1) & (sizes <= MAX_SIZE) & (np.abs(players) == 1)).all():
+        return False
+    return not (red & blue | (red | blue) & ~REGIONS[sizes - 1, BOARD]).any()
 
 
 @compiled

@@ -12,7 +12,7 @@ from course.errors import finite, whole
 from course.files import DATA
 from course.games import Hex
 from course.games.cellsets import each
-from course.hex.planning import thinking_time
+from course.hex.planning import RESERVE, thinking_time
 from course.hex.player import Choice, Player, win_or_block
 from course.hex.proving import LOSS, WIN, Prover
 from course.search import Arm, Estimate
@@ -32,7 +32,9 @@ STRETCH, LOOKS = 2.5, 10  # with thrift: a move's most time, in plain shares; an
 @functools.cache
 def swap_map(size: int) -> tuple[float, ...]:
     """Red's value after each first stone, by long searches."""
-    return tuple(json.loads((DATA / "zero" / "swap_map.json").read_text("utf-8"))[str(size)])
+    return tuple(
+        json.loads((DATA / "zero" / "swap_map.json").read_text("utf-8"))[str(Hex(size).size)]
+    )
 
 
 @dataclasses.dataclass
@@ -84,12 +86,17 @@ class Expert(Player):
     def _think(self, position: Hex, started: float) -> Choice:
         return win_or_block(position) or self._search(position, started)
 
+    def _plan(self, position: Hex) -> tuple[float | None, int]:
+        """The most time for this move, and how often in it to ask whether the move is settled."""
+        if self.seconds or self.simulations:
+            return self.seconds, 1
+        share = thinking_time(position, self.left, self.clock)
+        if not self.thrift:
+            return share, 1
+        return max(share, min(STRETCH * share, (self.left - 2 * RESERVE * self.clock) / 5)), LOOKS
+
     def _search(self, position: Hex, started: float) -> Choice:
-        searchers, seconds, looks = self._searchers_for(position.size), self.seconds, 1
-        if seconds is None and self.simulations is None:
-            seconds = thinking_time(position, self.left, self.clock)
-            if self.thrift:
-                seconds, looks = min(STRETCH * seconds, self.left / 4), LOOKS
+        searchers, (seconds, looks) = self._searchers_for(position.size), self._plan(position)
         total, done = self.simulations or UNLIMITED, 0
         for look in range(1, looks + 1):
             left = seconds and max(seconds * look / looks - (time.perf_counter() - started), 1e-4)

@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from course.compiling import Array, compiled, product
+from course.compiling import Array, compiled, integer, product
 from course.games import Hex
 
 NOWHERE = 0  # node 0 is never used
@@ -51,7 +51,7 @@ def find_or_add(graph: Graph, position: Hex) -> tuple[int, bool]:
         mixed = product(mixed ^ mixed >> 29 ^ word ^ word >> 31, 6364136223846793005)
     slot = (mixed >> 20) % len(graph.table)
     while graph.table[slot] != NOWHERE:
-        node = np.int64(graph.table[slot])
+        node = integer(graph.table[slot])
         held = graph.keys[node]
         if (held[0], held[1], held[2], held[3], held[4]) == key:
             return node, False

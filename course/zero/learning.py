@@ -12,7 +12,7 @@ from course.compiling import Array
 from course.errors import finite, whole
 from course.seeds import chosen_seed
 from course.status import status
-from course.zero.examples import Examples
+from course.zero.examples import Examples, checked_examples
 from course.zero.network import Network, checked
 from course.zero.slopes import ADD_SLOPES, Workings, mirrored
 
@@ -48,7 +48,8 @@ def learn(
     """A new network: the average over the later half of `steps` steps, each on a random batch."""
     steps, batch = whole("steps", steps, 1), whole("batch", batch, 1, 2**20)
     step_size = finite("step_size", step_size, 0, 1)
-    rows = whole("the number of examples", len(examples.values), 1)
+    examples = checked_examples(examples)
+    rows = len(examples.values)
     dice, losses = np.random.default_rng(chosen_seed(seed)), np.zeros(2)
     network = checked(network)  # a copy
     momentum, average = (Network(*map(np.zeros_like, network)) for _ in range(2))

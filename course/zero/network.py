@@ -61,14 +61,17 @@ class Network(NamedTuple):
 
     @property
     def width(self) -> int:
+        """The channels of each cell."""
         return self.stem.shape[1]
 
     @property
     def blocks(self) -> int:
+        """Each is two convolutions."""
         return len(self.convolutions) // 2
 
     def deepened(self, blocks: int, seed: int | None = None) -> Self:
         """With more blocks, which as yet add nothing."""
+        blocks = whole("blocks", blocks, self.blocks)
         deeper, layers = self.untrained(self.width, blocks, seed), len(self.convolutions)
         deeper.convolutions[:layers], deeper.biases[:layers] = self.convolutions, self.biases[:-1]
         deeper.biases[-1] = self.biases[-1]

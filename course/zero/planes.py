@@ -32,10 +32,10 @@ class Sight(NamedTuple):
 
     @classmethod
     def blank(cls) -> Self:
-        numbers = [np.zeros(shape, np.int64) for shape in (NODES, SHEET, (NODES, 2), (2, NODES))]
-        return cls(
-            np.zeros((SHEET, PLANES), np.float32), *numbers[:2], Chains.blank(), *numbers[2:]
-        )  # type: ignore[call-arg]
+        shapes = NODES, SHEET, (NODES, 2), (2, NODES)
+        place, chain, reach, distance = (np.zeros(shape, np.int64) for shape in shapes)
+        planes = np.zeros((SHEET, PLANES), np.float32)
+        return cls(planes, place, chain, Chains.blank(), reach, distance)
 
 
 @compiled

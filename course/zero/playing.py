@@ -10,7 +10,7 @@ import random
 
 import numpy as np
 
-from course.compiling import COUNT, STOP, Array, Kernel, borrowed, compiled
+from course.compiling import COUNT, STOP, Array, Kernel, borrowed, compiled, integer
 from course.errors import whole
 from course.games import Hex
 from course.games.cellsets import each
@@ -115,7 +115,7 @@ def _play_game(
     """Returns the number of rows of `examples` that it filled."""
     searcher, examples, notes = borrowed((searcher, examples, notes))
     seed_kernel(seed)
-    graph, rows, last, proven, strayed = searcher.graph, 0, np.int64(-1), 0, notes[3]
+    graph, rows, last, proven, strayed = searcher.graph, 0, integer(-1), 0, notes[3]
     while not (position.is_over() or proven > AFTERMATH or control[STOP]):
         node = node_of(searcher, position)
         study(searcher, position, node)

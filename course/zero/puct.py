@@ -4,9 +4,7 @@ import math
 import random
 from typing import NamedTuple
 
-import numpy as np
-
-from course.compiling import COUNT, STOP, Array, Kernel, borrowed, compiled, subroutine
+from course.compiling import COUNT, STOP, Array, Kernel, borrowed, compiled, integer, subroutine
 from course.games import Hex
 from course.games.cellsets import each, meet, only
 from course.hex.proving import LOSS, WIN, Prover, prove
@@ -45,7 +43,7 @@ def node_of(searcher: Searcher, position: Hex) -> int:
         graph.proof[node] = graph.value[node] = LOSS
     elif is_new:
         value = forward(
-            searcher.network, position, np.int64(random.getrandbits(1)), searcher.activity
+            searcher.network, position, integer(random.getrandbits(1)), searcher.activity
         )
         graph.guess[node] = graph.value[node] = value
         highest = -math.inf
@@ -128,7 +126,7 @@ def simulate(searcher: Searcher, position: Hex, node: int, move: int) -> None:
         if graph.child[node, move] == NOWHERE:
             graph.child[node, move] = node_of(searcher, position)
         graph.tries[node, move] += 1
-        tries, node, move = graph.tries[node, move], np.int64(graph.child[node, move]), ANY
+        tries, node, move = graph.tries[node, move], integer(graph.child[node, move]), ANY
         if graph.visits[node] >= tries:  # it was reached another way, and knows enough already
             break
         graph.visits[node] += 1
@@ -147,7 +145,7 @@ def _search(control: Array, searcher: Searcher, position: Hex, simulations: int,
     graph.visits[root] = max(graph.visits[root], 1)
     study(searcher, position, root)
     while control[COUNT] < simulations and not (graph.proof[root] or is_full(graph)):
-        simulate(searcher, position, root, np.int64(ANY))
+        simulate(searcher, position, root, integer(ANY))
         graph.visits[root] += 1
         control[COUNT] += 1
         if control[STOP] or graph.allowed[root].sum() == 1:

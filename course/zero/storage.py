@@ -12,7 +12,7 @@ import numpy as np
 from course.compiling import Array
 from course.errors import CourseError
 from course.files import DATA, write_whole
-from course.zero.examples import Examples
+from course.zero.examples import Examples, checked_examples
 from course.zero.network import Network, checked
 
 FORMAT = 1
@@ -73,4 +73,4 @@ def save_examples(examples: Examples, path: Location) -> None:
 
 def load_examples(path: Location) -> Examples:
     boards, policies, values = load_arrays(path, Examples._fields[:3], "examples")
-    return Examples(boards, policies.astype(np.float32), values)
+    return checked_examples(Examples(boards, policies, values))

@@ -30,11 +30,15 @@ class Stage(NamedTuple):
 
 
 # Small boards first, where a game costs a tenth as much and teaches the same local shapes.
+SMALLER = {5: 8, 6: 4, 7: 8, 8: 4, 9: 16, 10: 8}
 SCHEDULE = (
     Stage(3, {5: 100, 7: 100}, 24, 2, 0.02, 2, 5),
     Stage(12, {6: 40, 7: 160, 8: 60}, 24, 3, 0.015, 4, 5),
     Stage(30, {7: 20, 9: 200}, 24, 4, 0.01, 7, 4),
-    Stage(70, {7: 12, 9: 32, 11: 160}, 24, 5, 0.007, 14, 4),
+    Stage(46, {7: 12, 9: 32, 11: 160}, 24, 5, 0.007, 14, 4),
+    Stage(76, SMALLER | {11: 160}, 24, 6, 0.005, 20, 4),
+    Stage(90, SMALLER | {11: 120}, 48, 6, 0.0025, 28, 5),
+    Stage(96, SMALLER | {11: 120}, 48, 6, 0.001, 32, 6),
 )
 
 

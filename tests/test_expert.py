@@ -1,0 +1,272 @@
+"""PUCT, the player built on it, and the training run."""
+
+import csv
+import json
+import math
+import random
+import subprocess
+import sys
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from distributed import LocalCluster
+from hex_oracle import small_positions, winner, winning_moves
+from oracles import reference
+
+from course import CourseError
+from course.arena import SWAP, Table, match, random_agent
+from course.cli import main
+from course.files import DATA
+from course.games import Coins, Hex, after
+from course.hex import winning_openings
+from course.zero import (
+    PARTS,
+    Expert,
+    Network,
+    expert,
+    load_network,
+    opinion,
+    self_play,
+    stored_network,
+    swap_map,
+)
+from course.zero.harvest import harvest
+from course.zero.planes import PLANES
+from course.zero.training import Stage, games_file, network_file, train
+
+BLANK = Network.untrained(16, 1, seed=0)
+UNAIDED = {"connections": False, "fill_in": False}
+
+
+def even_handed(network):
+    """The same network whichever way round the board is, so that a search has no luck in it."""
+
+    planes = np.arange(PLANES)
+    for near in (5, 9, 14, 18):  # the distances from the two edges change places
+        planes[near], planes[near + 1] = near + 1, near
+    taps = network.stem.reshape(7, PLANES, -1)
+    stem = ((taps + taps[::-1][:, planes]) / 2).reshape(network.stem.shape)
+    taps = network.convolutions.reshape(-1, 7, network.width, network.width)
+    convolutions = ((taps + taps[:, ::-1]) / 2).reshape(network.convolutions.shape)
+    return network._replace(stem=stem, convolutions=convolutions)
+
+
+def test_puct_agrees_with_a_plain_tree():
+    network, c, caution = even_handed(stored_network()), 6, 0.3
+
+    def node(position):
+        policy, value = opinion(network, position)
+        return {"policy": policy, "total": position.player * value, "visits": 1, "children": {}}
+
+    def simulate(here, position):
+        children, policy = here["children"], here["policy"]
+        untried = here["total"] / here["visits"] - caution * math.sqrt(
+            sum(map(policy.get, children))
+        )
+
+        def score(move):
+            n = children[move]["visits"] if move in children else 0
+            q = -children[move]["total"] / n if n else untried
+            return q + c * policy[move] * math.sqrt(here["visits"]) / (1 + n)
+
+        move = max(policy, key=score)
+        if move in children:
+            value = -simulate(children[move], position.play(move))
+        else:
+            children[move] = node(position.play(move))
+            value = -children[move]["total"]
+        here["total"], here["visits"] = here["total"] + value, here["visits"] + 1
+        return value
+
+    for moves in ("a3 f6 c8", "k2 e7 f7 f6", "c2"):
+        position = after(Hex(), moves)
+        root = node(position)
+        for _ in range(30):  # too few for two orders of moves to meet
+            simulate(root, position)
+        found = Expert(
+            30, threads=1, network=network, c=c, caution=caution, temperature=1, **UNAIDED
+        )(position)
+        visits = {move: arm.visits for move, arm in found.search.arms.items() if arm.visits}
+        assert visits == {move: child["visits"] for move, child in root["children"].items()}
+
+
+@pytest.mark.parametrize("knowledge", [{}, UNAIDED, {"study_after": 1}], ids=str)
+def test_proofs_agree_with_an_exact_solver(knowledge):
+    """With a blank network, so that all that it knows it has proven."""
+    reasons = Counter()
+    for position in small_positions(150, random.Random(0), most_empty=10):
+        choice = Expert(100_000, threads=1, network=BLANK, **knowledge)(position)
+        reasons[choice.reason] += 1
+        if winner(position) == position.player:
+            assert choice.move in winning_moves(position)
+        if choice.reason in ("proof", "resist"):
+            assert choice.value == winner(position)
+    assert reasons["proof"] > 10 and reasons["resist"] > 3 and not reasons["search"]
+
+
+def test_it_finds_a_winning_move_in_solved_positions():
+    for name in ("hex_solved.csv", "hex_openings.csv"):
+        for row in csv.DictReader(reference(name).read_text().splitlines()):
+            position = after(Hex(int(row["size"])), row["moves"])
+            choice = Expert(1500, threads=1, seed=0)(position)
+            assert position.name(choice.move) in row["winning_moves"].split(), row
+
+
+def test_the_solved_openings_are_the_reference_ones():
+    for row in csv.DictReader(reference("hex_openings.csv").read_text().splitlines()):
+        size = int(row["size"])
+        assert set(map(Hex(size).name, winning_openings(size))) == set(row["winning_moves"].split())
+
+
+def test_the_swap_map_is_right_where_the_truth_is_known():
+    assert winning_openings(4) == winning_moves(Hex(4))
+    for size in range(3, 8):
+        assert {cell for cell, value in enumerate(swap_map(size)) if value > 0} == winning_openings(
+            size
+        )
+
+
+@pytest.mark.parametrize("size", [1, 2, 7, 11])
+def test_the_pie_rule(size):
+    player, table = Expert(20, threads=1), Table.start(Hex(size), pie=True)
+    assert abs(swap_map(size)[player.choose(table)]) == min(map(abs, swap_map(size)))
+    if size > 2:
+        assert player.choose(table.play(size**2 // 2)) == SWAP
+        assert player.choose(table.play("a1")) != SWAP
+
+
+@pytest.mark.parametrize("part", ["", *PARTS])
+def test_it_beats_random_play_without_any_one_part(part):
+    player = Expert(30, **({part: False} if part else {}))
+    score = match(player, random_agent, Hex(), 4, pie=True, workers=1)
+    assert score.wins == 4
+    assert part or max(len(game.moves) for game in score.played) < 2 * 18
+
+
+def test_budgets_seeds_and_reuse():
+    position = after(Hex(), "a3 f6")
+    first, again = (Expert(101, threads=3, seed=5)(position) for _ in range(2))
+    assert (
+        first == again
+        and first.simulations == sum(a.visits for a in first.search.arms.values()) == 101
+    )
+    assert Expert(2, threads=8)(position).simulations == 2
+    for reuse in (True, False):
+        player = Expert(300, threads=1, seed=0, reuse=reuse)
+        later = after(position, player(position).search.line[:2])
+        assert (sum(arm.visits for arm in player(later).search.arms.values()) > 300) == reuse
+    assert player(Hex(5)).move in range(25)
+
+
+def test_a_full_graph_ends_the_search_and_is_then_cleared(monkeypatch):
+    monkeypatch.setattr(expert, "NODES", 50)
+    player = Expert(seconds=100, threads=1)
+    assert [player(position).search.nodes for position in (Hex(), Hex().play(0))] == [50, 50]
+
+
+def test_it_plans_within_its_clock():
+    for thrift in (True, False):
+        player, position, planned = Expert(thrift=thrift), Hex(), 0
+        for cell in range(0, 120, 2):
+            seconds, _ = player._plan(position)
+            player.left, planned = player.left - seconds, planned + seconds
+            position = position.play(cell)._replace(winner=0).play(cell + 1)._replace(winner=0)
+        assert 200 < planned < 297
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda: Expert(10, 1), "not both"),
+        (lambda: Expert(c=-1), "c must"),
+        (lambda: Expert(temperature=0), "temperature"),
+        (lambda: Expert(network="mine.npz"), "expected a Network"),
+        (lambda: Expert(1)(Coins(3)), "only Hex"),
+        (lambda: Expert(1)(Hex(1).play(0)), "over"),
+        (lambda: swap_map(12), "size"),
+    ],
+)
+def test_refusals(call, cause):
+    with pytest.raises(CourseError, match=cause):
+        call()
+
+
+def test_self_play_labels_what_it_has_proven_truly():
+    examples = self_play(BLANK, 4, 20, seed=0)
+    proven = np.flatnonzero(np.abs(examples.values) == 1)
+    assert len(proven) > 40
+    for row in proven:
+        position = examples.position(row)
+        assert examples.values[row] * position.player == winner(position)
+    for row, policy in enumerate(examples.policies):
+        assert set(np.flatnonzero(policy)) <= set(examples.position(row).moves())
+        assert policy.sum() == pytest.approx(1) or (examples.values[row] == -1 and not policy.any())
+    assert all(map(np.array_equal, examples[:3], self_play(BLANK, 4, 20, seed=0)[:3]))
+
+
+TINY = (Stage(2, {3: 3, 4: 6}, 8, 1, 0.02, 2, 9), Stage(3, {4: 6}, 8, 2, 0.02, 2, 9))
+
+
+def test_training_goes_on_to_the_same_network(tmp_path):
+    whole, stopped = tmp_path / "whole", tmp_path / "stopped"
+    with ThreadPoolExecutor(2) as executor:
+        assert [row["generation"] for row in train(whole, executor, 3, 1, TINY)] == [1, 2, 3]
+        list(train(stopped, executor, 2, 1, TINY))
+        network_file(stopped, 2).unlink()  # as if it had been killed while learning
+        played = games_file(stopped, 2).stat().st_mtime_ns
+        assert [row["generation"] for row in train(stopped, executor, 3, 1, TINY)] == [2, 3]
+        assert games_file(stopped, 2).stat().st_mtime_ns == played
+        crop = harvest(stopped, 3, executor, simulations=1)
+    assert all(
+        map(
+            np.array_equal, load_network(network_file(whole, 3)), load_network(crop / "network.npz")
+        )
+    )
+    assert {path.name for path in crop.iterdir()} == {
+        path.name for path in (DATA / "zero").iterdir() if path.is_file()
+    }
+    assert len(json.loads((crop / "swap_map.json").read_text())["11"]) == 121
+
+
+def test_the_command_trains_on_a_cluster(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("course.training.harvest", lambda *args: harvest(*args, simulations=1))
+    with LocalCluster(
+        n_workers=1, threads_per_worker=1, processes=False, dashboard_address=None
+    ) as cluster:
+        options = ["--generations", "1", "--scheduler", cluster.scheduler_address]
+        assert main(["hex", "train", str(tmp_path), *options]) == 0
+        assert cluster.scheduler.n_tasks > 50
+    figures, ending = capsys.readouterr().out.splitlines()
+    assert json.loads(figures)["games"] == 200 and ending.endswith("generation_0001")
+    network = str(tmp_path / "generation_0001" / "network.npz")
+    command = [
+        sys.executable,
+        "-m",
+        "course",
+        "hex",
+        "gtp",
+        "--simulations",
+        "9",
+        "--network",
+        network,
+    ]
+    done = subprocess.run(command, input="boardsize 3\ngenmove b\n", capture_output=True, text=True)
+    assert done.stdout.split()[-1] in map(Hex(3).name, winning_openings(3))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["gtp", "--network", "absent.npz"], "cannot read"),
+        (["gtp", "--agent", "ucb", "--network", "absent.npz"], "only expert"),
+        (["train", "unused", "--generations", "0"], "generations"),
+    ],
+)
+def test_the_command_names_the_cause(arguments, cause, capsys):
+    assert main(["hex", *arguments]) == 1 and cause in capsys.readouterr().err
+
+
+def test_what_ships_is_small():
+    assert sum(path.stat().st_size for path in (DATA / "zero").rglob("*")) < 10_000_000
