@@ -16,7 +16,7 @@ from hex_oracle import small_positions, winner, winning_moves
 from oracles import reference
 
 from course import CourseError
-from course.arena import SWAP, Table, match, random_agent
+from course.arena import SWAP, Table, load, match, random_agent
 from course.cli import main
 from course.files import DATA
 from course.games import Coins, Hex, after
@@ -158,6 +158,16 @@ def test_budgets_seeds_and_reuse():
         later = after(position, player(position).search.line[:2])
         assert (sum(arm.visits for arm in player(later).search.arms.values()) > 300) == reuse
     assert player(Hex(5)).move in range(25)
+
+
+def test_a_record_tells_networks_apart_and_counts_processor_time(tmp_path):
+    record, options = tmp_path / "match.jsonl", {"position": Hex(7), "games": 2, "workers": 1}
+    score = match(Expert(50, network=BLANK), random_agent, record=record, **options)
+    assert record.stat().st_size < 5000 and load(record).played == score.played
+    assert all(game.processor[0] > game.processor[1] >= 0 for game in score.played)
+    other = BLANK._replace(stem=BLANK.stem + 1)
+    with pytest.raises(CourseError, match="other settings"):
+        match(Expert(50, network=other), random_agent, record=record, **options)
 
 
 def test_a_full_graph_ends_the_search_and_is_then_cleared(monkeypatch):

@@ -11,6 +11,7 @@ from course import CourseError
 from course.arena import SWAP, random_agent
 from course.equilibria import classic
 from course.games import (
+    MAX,
     Coins,
     Connect4,
     Game2048,
@@ -22,6 +23,7 @@ from course.games import (
     game_tree,
     random_tree,
 )
+from course.hex import virtual_connections
 from course.learning import Node, RootStrap, TDLeaf, TDRoot
 from course.search import alphabeta as compiled_alphabeta
 from course.tracing import nodes_visited, trace
@@ -237,3 +239,15 @@ def test_response_curves_pass_through_the_mixed_equilibrium():
     dots = [(float(dot.get("cx")), float(dot.get("cy"))) for dot in svg.findall("{*}circle")]
     assert {his[0], his[-1]} == {hers[0], hers[-1]} == set(dots[:2])
     assert dots[2] == pytest.approx((hers[1][0], his[1][1]), abs=0.1)
+
+
+def test_connections_are_drawn_and_analyse_can_show_a_board_of_its_own():
+    def with_connections(position, last):
+        links = virtual_connections(position, MAX, fewest=True)
+        return board(position, connections=links, last=last, title=f"after {last}", clickable=True)
+
+    panel = analyse(Hex(5), "D2, a1 c4", with_connections)
+    assert "after 17" in panel.picture.live and panel.picture.live.count("stroke-dasharray") == 3
+    panel.click(12, panel.turn)  # c3, into the middle bridge
+    assert "after 12" in panel.picture.live and not panel.error
+    assert "after -1" in analyse(Hex(5), "", with_connections).picture.live

@@ -2,11 +2,14 @@
 
 import dataclasses
 import functools
+import hashlib
 import json
 import os
 from pathlib import Path
 from types import FunctionType, MethodType
 from typing import Any
+
+import numpy as np
 
 from course import games
 from course.arena.games import Conditions, Game
@@ -16,6 +19,7 @@ from course.errors import CourseError
 from course.games import Position
 
 FORMAT = 1
+MOST_LISTED = 30  # numbers of an array; every line of a record repeats the settings
 
 
 def identity(thing: Any) -> str:
@@ -40,6 +44,8 @@ def identity(thing: Any) -> str:
         }
     elif is_record(thing):
         fields = thing._asdict()
+    elif isinstance(thing, np.ndarray) and thing.size > MOST_LISTED:
+        return f"array#{hashlib.sha256(thing.tobytes()).hexdigest()[:16]}"
     elif type(thing).__repr__ is object.__repr__:
         fields = {name: value for name, value in vars(thing).items() if name[0] != "_"}
     else:

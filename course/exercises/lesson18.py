@@ -13,9 +13,14 @@ from course.views import draw_pattern
 def exercise_1(answer: Any) -> str:
     chance, expected = named(answer, "chance", "expected")
     if not close(chance, 30 / 50, 0.005):
-        raise Wrong(f"The chance is not {chance!r}. Add up the weights of all fifteen moves first.")
+        raise Wrong(
+            f"The chance, from 0 to 1, is not {chance!r}. Add up all fifteen weights first."
+        )
     if not close(expected, 10 * 8 / 50, 0.05):
-        raise Wrong(f"The chance is right, but not {expected!r}. Two cells have that pattern.")
+        raise Wrong(
+            f"The chance is right, but we do not expect {expected!r}. "
+            "Two cells have that pattern, in each of ten positions."
+        )
     return "If it was in fact chosen three times, the next round would nearly double its weight."
 
 
@@ -36,7 +41,7 @@ def exercise_2(answer: Any) -> str:
 
 def exercise_3(answer: Any) -> str:
     cells = ["a1", "b1", "c1", "a2", "b2", "c2"]
-    for count in sorted([1, 2, 3] * 20):
+    for count in [*sorted([1, 2, 3] * 20), 0]:
         threats = []
         for _ in range(count):
             key, *others = random.sample(cells, random.randint(2, 5))
@@ -45,6 +50,10 @@ def exercise_3(answer: Any) -> str:
         said = call(
             answer, set(cells), [(key, set(rest)) for key, rest in threats], on=str(threats)
         )
-        if not isinstance(said, set | frozenset | list | tuple) or set(said) != truth:
-            raise Wrong(f"Against {threats}, the cells to try are {truth or 'none'}, not {said!r}.")
+        if not isinstance(said, set | frozenset | list | tuple):
+            raise Wrong(f"Return a set of cells, not {said!r:.50}.")
+        if set(said) != truth:
+            raise Wrong(
+                f"Against {threats}, the cells to try are {sorted(truth)}, not {sorted(said)}."
+            )
     return "Taking the key is often the only defence, so that slip would have lost won games."

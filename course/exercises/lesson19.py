@@ -15,11 +15,20 @@ def exercise_1(answer: Any) -> str:
     ):
         if str(said).strip().upper() != truth:
             raise Wrong(f"With {name} it is not {said!r}. N is 16, and each bonus is over 1 + n.")
-    return "A larger c trusts the policy for longer; a smaller one goes sooner by the values."
+    return "A small c goes by the values. A large one favours C, which has few visits for its P."
 
 
 def _drawn(size: int, owners: list[int], title: str) -> Any:
     return board(position_of(size, dict(enumerate(owners)), MAX), title=title)
+
+
+def _fault(owners: list[int], said: list[int]) -> str:
+    if said.count(1) != owners.count(-1) or said.count(-1) != owners.count(1):
+        return "Red should get a stone for each of Blue's, and Blue for each of Red's."
+    return (
+        "Red's task is not what Blue's was. Her edges must become his, "
+        "and cells that touch must still touch."
+    )
 
 
 def exercise_2(answer: Any) -> str:
@@ -28,13 +37,10 @@ def exercise_2(answer: Any) -> str:
         given = _drawn(size, owners, "given")
         said = call(answer, size, list(owners), case=given)
         if not hasattr(said, "__len__") or len(said) != size**2 or set(said) - {1, -1, 0}:
-            raise Wrong(f"Return a list of {size**2} owners, each 1, -1 or 0.", given)
+            raise Wrong(f"For size {size}, return {size**2} owners, each 1, -1 or 0.", given)
         truth = [-owners[cell % size * size + cell // size] for cell in range(size**2)]
         if list(said) not in (truth, truth[::-1]):  # either diagonal will do
-            raise Wrong(
-                "Red's task on your board should be just what Blue's was on the first.",
-                show(given, _drawn(size, list(said), "yours")),
-            )
+            raise Wrong(_fault(owners, list(said)), show(given, _drawn(size, list(said), "yours")))
     return "One network now serves both players, and each learns from the other's games."
 
 

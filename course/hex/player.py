@@ -66,7 +66,7 @@ class Player:
 
     def warm_up(self) -> None:
         """Compile now, before a clock is running."""
-        self.copy(simulations=1, seconds=None, seed=0, threads=1)(Hex(6))
+        self.copy(simulations=1, seconds=None, seed=0, threads=1)(Hex(8))  # too big to prove
 
     def choose(self, table: Any) -> int | str:
         """As calling it, but under the pie rule too."""
