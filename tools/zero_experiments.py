@@ -61,8 +61,8 @@ def patterns(executor: Executor) -> None:
 
 
 def constants(executor: Executor) -> None:
-    """One constant changed, against the defaults."""
-    usual = Expert(seconds=0.05)
+    """One constant changed, against a first guess at all of them."""
+    usual = Expert(seconds=0.05, c=1.5, temperature=1.2, study_after=20)
     for name, values in {"c": (0.8, 2.5), "temperature": (1.6,), "study_after": (6, 60)}.items():
         for value in values:
             play(executor, f"constants/{name}_{value}", usual.copy(**{name: value}), usual, 100)
