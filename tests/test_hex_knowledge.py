@@ -220,5 +220,5 @@ def test_the_scholar_wins_what_it_can_prove():
     for position in small_positions(30, random.Random(6)):
         if examine(position).verdict == "win":
             assert Scholar(simulations=1, threads=1)(position).move in winning_moves(position)
-    score = match(Scholar(simulations=500), random_agent, Hex(7), 10, workers=1)
+    score = match(Scholar(simulations=500, playouts=True), random_agent, Hex(7), 10, workers=1)
     assert score.wins == 10

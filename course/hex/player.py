@@ -72,14 +72,10 @@ class Player:
         """As calling it, but under the pie rule too."""
         check_playable(table.position)
         if self.swapping and table.pie and not count(table.position.red):
-            return self.opening(table.position.size)
+            return fair_opening(table.position.size)
         if self.swapping and table.can_swap and self.wants_swap(table.position):
             return SWAP
         return self(table.position).move
-
-    def opening(self, size: int) -> int:
-        """The first stone under the pie rule."""
-        return fair_opening(size)
 
     def wants_swap(self, position: Hex) -> bool:
         """Would it rather have the first stone than answer it?"""

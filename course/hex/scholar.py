@@ -90,13 +90,13 @@ class Scholar(Engine):
 
     priors: a new move's head start, of `prior_games`, follows its pattern's weight.
     playouts: their moves are drawn by the weights. Those of replies to the last stone are raised
-        to the power `sharpness`, and the rest to its reciprocal.
+        to the power `sharpness`, and the rest to its reciprocal. They are too slow to pay.
     connections: play a proven win at once, and otherwise search only the must-play cells.
     weights: from patterns to numbers; by default, those that ship.
     """
 
     priors: bool = True
-    playouts: bool = True
+    playouts: bool = False
     connections: bool = True
     prior_games: float = 30
     sharpness: float = 1.8

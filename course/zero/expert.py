@@ -12,7 +12,7 @@ from course.errors import finite, whole
 from course.files import DATA
 from course.games import Hex
 from course.games.cellsets import each
-from course.hex.planning import RESERVE, thinking_time
+from course.hex.planning import thinking_time
 from course.hex.player import Choice, Player, win_or_block
 from course.hex.proving import LOSS, WIN, Prover
 from course.search import Arm, Estimate
@@ -24,9 +24,8 @@ from course.zero.network import Activity, Network, checked
 from course.zero.puct import SEARCH, Searcher, Tuning
 from course.zero.storage import stored_network
 
-PARTS = ("connections", "fill_in", "proofs", "reuse", "swapping", "thrift")
+PARTS = ("connections", "fill_in", "proofs", "reuse", "swapping")
 NODES = 800_000  # over all threads, at up to 1,660 bytes each
-STRETCH, LOOKS = 2.5, 10  # with thrift: a move's most time, in plain shares; and checks during it
 
 
 @functools.cache
@@ -43,7 +42,7 @@ class Expert(Player):
 
     connections: prove wins, and find must-play cells.  reuse: keep the search between moves.
     fill_in: settle dead and captured cells.            swapping: go by the swap map.
-    proofs: back wins and losses up the tree.           thrift: on the clock, stop when sure.
+    proofs: back wins and losses up the tree.
     """
 
     simulations: int | None = None
@@ -56,12 +55,12 @@ class Expert(Player):
     caution: float = 0.2
     temperature: float = 1.2
     study_after: int = 20
+    study_beyond: float = 0.6
     connections: bool = True
     fill_in: bool = True
     proofs: bool = True
     reuse: bool = True
     swapping: bool = True
-    thrift: bool = True
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -71,13 +70,10 @@ class Expert(Player):
             finite("caution", self.caution, -2, 2),
             finite("temperature", self.temperature, 0.01, 1000),
             whole("study_after", self.study_after, 1),
+            finite("study_beyond", self.study_beyond, 0, 1),
             bool(self.proofs),
         )
         self._searchers: list[Searcher] = []
-
-    def opening(self, size: int) -> int:
-        """The first stone that leaves the game closest to even."""
-        return int(np.abs(swap_map(size)).argmin())
 
     def wants_swap(self, position: Hex) -> bool:
         """Does the first stone leave Red ahead?"""
@@ -86,30 +82,18 @@ class Expert(Player):
     def _think(self, position: Hex, started: float) -> Choice:
         return win_or_block(position) or self._search(position, started)
 
-    def _plan(self, position: Hex) -> tuple[float | None, int]:
-        """The most time for this move, and how often in it to ask whether the move is settled."""
-        if self.seconds or self.simulations:
-            return self.seconds, 1
-        share = thinking_time(position, self.left, self.clock)
-        if not self.thrift:
-            return share, 1
-        return max(share, min(STRETCH * share, (self.left - 2 * RESERVE * self.clock) / 5)), LOOKS
-
     def _search(self, position: Hex, started: float) -> Choice:
-        searchers, (seconds, looks) = self._searchers_for(position.size), self._plan(position)
-        total, done = self.simulations or UNLIMITED, 0
-        for look in range(1, looks + 1):
-            left = seconds and max(seconds * look / looks - (time.perf_counter() - started), 1e-4)
-            jobs = [
-                (searcher, position, len(range(i, total, len(searchers))), self._next_seed())
-                for i, searcher in enumerate(searchers)
-            ]
-            roots, counts = zip(*SEARCH.side_by_side(jobs, left), strict=True)
-            done += sum(counts)
-            choice = _choice(position, [searcher.graph for searcher in searchers], roots, done)
-            if choice.reason != "search" or _lead(choice) > done * (looks - look) / look / 2:
-                break
-        return choice
+        searchers, seconds = self._searchers_for(position.size), None
+        if self.simulations is None:
+            seconds = self.seconds or thinking_time(position, self.left, self.clock)
+            seconds = max(seconds - (time.perf_counter() - started), 0.001)
+        total = self.simulations or UNLIMITED
+        jobs = [
+            (searcher, position, len(range(i, total, len(searchers))), self._next_seed())
+            for i, searcher in enumerate(searchers)
+        ]
+        roots, counts = zip(*SEARCH.side_by_side(jobs, seconds), strict=True)
+        return _choice(position, [searcher.graph for searcher in searchers], roots, sum(counts))
 
     def _searchers_for(self, size: int) -> list[Searcher]:
         """Those of the last move, unless they have less than half of their room left."""
@@ -134,12 +118,6 @@ class Expert(Player):
                     )
                 )
         return self._searchers
-
-
-def _lead(choice: Choice) -> float:
-    """In visits, of the chosen move over the next."""
-    visits = sorted(arm.visits for arm in choice.search.arms.values()) if choice.search else []
-    return visits[-1] - visits[-2] if len(visits) > 1 else np.inf
 
 
 def _choice(position: Hex, graphs: list[Graph], roots: tuple[int, ...], simulations: int) -> Choice:

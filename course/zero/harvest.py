@@ -4,6 +4,8 @@ import json
 from concurrent.futures import Executor
 from pathlib import Path
 
+import numpy as np
+
 from course.files import write_whole
 from course.games import Hex
 from course.games.hex import MAX_SIZE
@@ -15,8 +17,11 @@ from course.zero.storage import load_examples, load_network, save_examples, save
 from course.zero.training import games_file, network_file
 
 PATTERN_GENERATIONS = 6  # a few hundred weights need no more games than these
+RESULT_GENERATIONS = 27  # about 4,000 games, so that their mean result is within 0.03
 SAMPLE = 3000  # positions, for lesson 18
 SWAP_SIMULATIONS = 3000
+# Up to this size, a search that is so many times longer comes close to solving the game.
+SMALL, LONGER = 7, 15
 
 
 def first_stone_value(network: Network, size: int, cell: int, simulations: int) -> float:
@@ -24,6 +29,7 @@ def first_stone_value(network: Network, size: int, cell: int, simulations: int) 
     position = Hex(size).play(cell)
     if position.is_over():
         return position.result()
+    simulations *= LONGER if size <= SMALL else 1
     return round(Expert(simulations, threads=1, seed=0, network=network)(position).value, 3)
 
 
@@ -43,6 +49,26 @@ def measure_swap_map(
     }
 
 
+def levelled(searched: dict[int, list[float]], games: Examples) -> dict[int, list[float]]:
+    """The larger boards' values, shifted so that on average they match the games' results.
+
+    A search flatters the side to move, which after one stone is always Blue.
+    """
+    sizes, players, lasts = (games.boards[:, column] for column in (0, 5, 6))
+    starts = np.flatnonzero(lasts == -1)
+    ends = np.append(starts[1:], len(lasts)) - 1
+    errors = [
+        np.sign(games.values[end] * players[end]) - searched[sizes[start]][lasts[start + 1]]
+        for start, end in zip(starts, ends, strict=True)
+        if sizes[start] > SMALL
+    ]
+    shift = float(np.mean(errors or [0]))
+    return {
+        size: [round(min(max(value + shift * (size > SMALL), -1), 1), 3) for value in values]
+        for size, values in searched.items()
+    }
+
+
 def harvest(
     folder: Path, generation: int, executor: Executor, simulations: int = SWAP_SIMULATIONS
 ) -> Path:
@@ -50,9 +76,9 @@ def harvest(
     crop = folder / f"generation_{generation:04}"
     if not (crop / "network.npz").exists():  # it is written last
         network = load_network(network_file(folder, generation))
-        recent = range(max(generation - PATTERN_GENERATIONS, 0) + 1, generation + 1)
+        recent = range(max(generation - RESULT_GENERATIONS, 0) + 1, generation + 1)
         games = [load_examples(games_file(folder, number)) for number in recent]
-        weights = learn_patterns(Examples.joined(games).decisions())
+        weights = learn_patterns(Examples.joined(games[-PATTERN_GENERATIONS:]).decisions())
         write_whole(
             crop / "patterns.json",
             json.dumps(
@@ -60,8 +86,7 @@ def harvest(
             ),
         )
         save_examples(games[-1].rows(slice(SAMPLE)), crop / "games.npz")
-        write_whole(
-            crop / "swap_map.json", json.dumps(measure_swap_map(network, executor, simulations))
-        )
+        values = levelled(measure_swap_map(network, executor, simulations), Examples.joined(games))
+        write_whole(crop / "swap_map.json", json.dumps(values))
         save_network(network, crop / "network.npz")
     return crop

@@ -28,7 +28,7 @@ TILT = 8.0  # how far values move the policy's logits
 LAMBDA = 0.8  # as in TD(lambda): a value to learn blends those of the searches that followed
 AFTERMATH = 3  # positions kept once the winner is proven, since searches will meet their like
 STRAY = 0.02  # the chance of a random move, so that the network sees blunders too
-TUNING = Tuning(c=1.5, caution=0.2, temperature=1.0, study_after=24, proofs=True)
+TUNING = Tuning(c=1.5, caution=0.2, temperature=1.0, study_after=24, study_beyond=0.0, proofs=True)
 MAX_SIMULATIONS, MAX_GAMES = 2000, 10_000
 
 

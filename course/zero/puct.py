@@ -20,6 +20,7 @@ class Tuning(NamedTuple):
     caution: float  # an untried move is taken to be this much worse than its parent, at most
     temperature: float  # above 1, it flattens the policy
     study_after: int  # visits to a node before the prover is asked about it
+    study_beyond: float  # and how far from even its value must be, since proofs are dear
     proofs: bool  # are wins and losses backed up as such?
 
 
@@ -82,7 +83,8 @@ def _refresh(graph: Graph, node: int, proofs: bool) -> None:
 def study(searcher: Searcher, position: Hex, node: int) -> None:
     """Ask the prover, once, and rule out the moves that it rules out."""
     graph = searcher.graph
-    if graph.studied[node] or graph.proof[node]:
+    looks_open = abs(graph.value[node]) < searcher.tuning.study_beyond
+    if graph.studied[node] or graph.proof[node] or looks_open:
         return
     graph.studied[node] = True
     verdict, moves = prove(position, searcher.prover)
@@ -147,6 +149,7 @@ def _search(control: Array, searcher: Searcher, position: Hex, simulations: int,
     while control[COUNT] < simulations and not (graph.proof[root] or is_full(graph)):
         simulate(searcher, position, root, integer(ANY))
         graph.visits[root] += 1
+        study(searcher, position, root)
         control[COUNT] += 1
         if control[STOP] or graph.allowed[root].sum() == 1:
             break
