@@ -97,15 +97,19 @@ def test_puct_agrees_with_a_plain_tree():
 @pytest.mark.parametrize("knowledge", [{}, UNAIDED, {"study_beyond": 0, "study_after": 1}], ids=str)
 def test_proofs_agree_with_an_exact_solver(knowledge):
     """With a blank network, so that all that it knows it has proven."""
-    reasons = Counter()
+    proofs = Counter()
     for position in small_positions(150, random.Random(0), most_empty=10):
-        choice = Expert(100_000, threads=1, network=BLANK, **knowledge)(position)
-        reasons[choice.reason] += 1
-        if winner(position) == position.player:
-            assert choice.move in winning_moves(position)
-        if choice.reason in ("proof", "resist"):
-            assert choice.value == winner(position)
-    assert reasons["proof"] > 10 and reasons["resist"] > 3 and not reasons["search"]
+        player = Expert(100_000, threads=1, network=BLANK, **knowledge)
+        choice = player(position)
+        assert choice.reason != "search"
+        assert choice.move in winning_moves(position) or winner(position) != position.player
+        for graph in (searcher.graph for searcher in player._searchers):
+            for node in np.flatnonzero((graph.proof != 0) & graph.prior.any(axis=1))[:30]:
+                *words, mover = graph.keys[node].tolist()
+                proven = Hex(position.size, tuple(words[:2]), tuple(words[2:]), mover)
+                assert winner(proven) == mover * graph.proof[node]
+                proofs[graph.proof[node]] += 1
+    assert proofs[1] > 10 and proofs[-1] > 3
 
 
 def test_it_finds_a_winning_move_in_solved_positions():
