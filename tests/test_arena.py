@@ -113,6 +113,16 @@ def test_a_killed_match_resumes_with_nothing_lost_or_counted_twice(tmp_path):
     assert sorted(frame.game) == list(range(games)) and frame.points.sum() == resumed.wins
 
 
+def test_a_record_does_not_repeat_a_long_list_of_openings(tmp_path):
+    path, lines = tmp_path / "match.jsonl", [[first, 120 - first] for first in range(60)] * 20
+    arguments = random_agent, random_agent, Hex()
+    match(*arguments, 2, openings=lines, record=path, workers=1)
+    assert path.stat().st_size < 3000
+    assert match(*arguments, 4, openings=lines, record=path, workers=1).games == 4
+    with pytest.raises(CourseError, match="its openings"):
+        match(*arguments, 4, openings=lines[:-1], record=path, workers=1)
+
+
 def test_a_record_refuses_other_settings_and_is_left_as_it_was(tmp_path):
     path, names = tmp_path / "match.jsonl", {}
 

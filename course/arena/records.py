@@ -19,7 +19,12 @@ from course.errors import CourseError
 from course.games import Position
 
 FORMAT = 1
-MOST_LISTED = 30  # numbers of an array; every line of a record repeats the settings
+# Every line of a record repeats the settings, so what is longer than these is told by a digest.
+MOST_LISTED, MOST_OPENING_MOVES = 30, 200
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]
 
 
 def identity(thing: Any) -> str:
@@ -45,7 +50,7 @@ def identity(thing: Any) -> str:
     elif is_record(thing):
         fields = thing._asdict()
     elif isinstance(thing, np.ndarray) and thing.size > MOST_LISTED:
-        return f"array#{hashlib.sha256(thing.tobytes()).hexdigest()[:16]}"
+        return f"array#{_digest(thing.tobytes())}"
     elif type(thing).__repr__ is object.__repr__:
         fields = {name: value for name, value in vars(thing).items() if name[0] != "_"}
     else:
@@ -64,6 +69,9 @@ def settings(conditions: Conditions) -> dict[str, Any]:
         "start": list(position) if ships else None,
         **{name: getattr(conditions, name) for name in ("pie", "openings", "limit", "seed")},
     }
+    lines = conditions.openings
+    if not isinstance(lines, int) and sum(map(len, lines)) > MOST_OPENING_MOVES:
+        written["openings"] = f"list#{_digest(json.dumps(lines, default=int).encode())}"
     return json.loads(json.dumps(written, default=lambda array: array.tolist()))
 
 
