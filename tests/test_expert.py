@@ -99,7 +99,7 @@ def test_proofs_agree_with_an_exact_solver(knowledge):
     """With a blank network, so that all that it knows it has proven."""
     proofs = Counter()
     for position in small_positions(150, random.Random(0), most_empty=10):
-        player = Expert(100_000, threads=1, network=BLANK, **knowledge)
+        player = Expert(100_000, threads=1, network=BLANK, proofs=True, **knowledge)
         choice = player(position)
         assert choice.reason != "search"
         assert choice.move in winning_moves(position) or winner(position) != position.player
@@ -110,6 +110,13 @@ def test_proofs_agree_with_an_exact_solver(knowledge):
                 assert winner(proven) == mover * graph.proof[node]
                 proofs[graph.proof[node]] += 1
     assert proofs[1] > 10 and proofs[-1] > 3
+
+
+@pytest.mark.parametrize("proofs", [False, True])
+def test_only_with_proofs_does_it_study_below_the_root(proofs):
+    player = Expert(300, threads=1, seed=0, study_after=5, study_beyond=0, proofs=proofs)
+    player(after(Hex(), "a3 f6"))
+    assert (player._searchers[0].graph.studied.sum() > 1) == proofs
 
 
 def test_it_finds_a_winning_move_in_solved_positions():
@@ -153,8 +160,8 @@ def test_the_pie_rule(size):
 
 
 @pytest.mark.parametrize("part", ["", *PARTS])
-def test_it_beats_random_play_without_any_one_part(part):
-    player = Expert(30, **({part: False} if part else {}))
+def test_it_beats_random_play_with_any_one_part_switched(part):
+    player = Expert(30, **({part: not getattr(Expert, part)} if part else {}))
     score = match(player, random_agent, Hex(), 4, pie=True, workers=1)
     assert score.wins == 4
     assert part or max(len(game.moves) for game in score.played) < 2 * 18

@@ -1,6 +1,6 @@
 """Remake the stored matches of lessons 18 and 19. A stopped run goes on where it was.
 
-uv run python tools/zero_experiments.py [patterns] [levers]
+uv run python tools/zero_experiments.py [patterns] [levers] [turning_points] [swaps]
 
 Delete a record to play it afresh. Those at equal time depend on the machine, which should be idle.
 """
@@ -13,11 +13,13 @@ from course.arena import match
 from course.arena.workers import processes
 from course.games import Hex
 from course.hex import Engine, Scholar
+from course.hex.planning import is_worth_taking, wants_swap
 from course.lessons import DATA
-from course.zero import Expert
+from course.zero import Expert, swap_map
 
+BENCHMARKS = DATA.parent / "benchmarks"
 # Ten fair first stones, each with ten central replies. The ladder uses none of these stones.
-STONES = (DATA.parent / "benchmarks" / "hex_openings.txt").read_text("utf-8").split()
+STONES = (BENCHMARKS / "hex_openings.txt").read_text("utf-8").split()
 OPENINGS = [
     f"{stone} {reply}"
     for reply in ["f6", "e7", "g5", "d8", "h4", "e6", "g6", "f5", "f7", "e5"]
@@ -52,23 +54,49 @@ def patterns(executor: Executor) -> None:
 
 
 def levers(executor: Executor) -> None:
-    """The expert without one part, against the whole. The large effects need fewer games."""
-    whole = Expert(seconds=0.1)
+    """The expert without one part, against all of them. The large effects need fewer games."""
+    whole = Expert(seconds=0.1, proofs=True)
     # Each has a seed of its own, or matches between such like players would share their luck.
     trials = {
         "no_connections": (whole.copy(connections=False), 120, 0),
         "no_reuse": (whole.copy(reuse=False), 60, 2),
         "half_the_time": (whole.copy(seconds=0.05), 60, 3),
         "no_network": (Scholar(seconds=0.1), 40, 4),
-        "no_proofs": (whole.copy(proofs=False), 120, 5),
         "no_fill_in": (whole.copy(fill_in=False), 120, 6),
     }
     for name, (changed, games, seed) in trials.items():
         play(executor, f"levers/{name}", changed, whole, games, seed=seed)
 
 
+def turning_points(executor: Executor) -> None:
+    """The prover is idle while a game is even, so these matches skip that part, and its noise."""
+    cells = {Hex().name(cell): cell for cell in Hex().moves()}
+    text = (BENCHMARKS / "hex_turning_points.txt").read_text("utf-8")
+    lines = [[cells[name] for name in line.split()] for line in text.splitlines()]
+    expert = Expert(seconds=0.1)
+    root_only = expert.copy(study_after=10**9)
+    for name, first, second, games, seed in [
+        ("prover_at_the_root", expert, expert.copy(connections=False, fill_in=False), 700, 9),
+        ("no_proofs_in_the_tree", root_only, expert.copy(proofs=True), 804, 8),
+    ]:
+        play(executor, f"turning_points/{name}", first, second, games, openings=lines, seed=seed)
+
+
+class RuleOfThumb(Expert):
+    def wants_swap(self, position: Hex) -> bool:
+        return wants_swap(position)
+
+
+def swaps(executor: Executor) -> None:
+    """The swap map against lesson 17's rule, on the first stones about which they disagree."""
+    values = enumerate(swap_map(11))
+    disputed = [[cell] for cell, value in values if (value > 0) != is_worth_taking(11, cell)]
+    players = Expert(seconds=0.05), RuleOfThumb(seconds=0.05)
+    play(executor, "swaps", *players, 200, openings=disputed, pie=True)
+
+
 if __name__ == "__main__":
     with processes() as pool:
-        for experiment in (patterns, levers):
+        for experiment in (patterns, levers, turning_points, swaps):
             if experiment.__name__ in sys.argv[1:] or not sys.argv[1:]:
                 experiment(pool)

@@ -42,7 +42,7 @@ class Expert(Player):
 
     connections: prove wins, and find must-play cells.  reuse: keep the search between moves.
     fill_in: settle dead and captured cells.            swapping: go by the swap map.
-    proofs: back wins and losses up the tree.
+    proofs: prove below the root too, and back wins and losses up the tree.
     """
 
     simulations: int | None = None
@@ -58,18 +58,19 @@ class Expert(Player):
     study_beyond: float = 0.6
     connections: bool = True
     fill_in: bool = True
-    proofs: bool = True
+    proofs: bool = False  # it has not been found to win more games
     reuse: bool = True
     swapping: bool = True
 
     def __post_init__(self) -> None:
         super().__post_init__()
         self._network = checked(stored_network() if self.network is None else self.network)
+        study_after = whole("study_after", self.study_after, 1)
         self._tuning = Tuning(
             finite("c", self.c, 0, 1000),
             finite("caution", self.caution, -2, 2),
             finite("temperature", self.temperature, 0.01, 1000),
-            whole("study_after", self.study_after, 1),
+            study_after if self.proofs else UNLIMITED,
             finite("study_beyond", self.study_beyond, 0, 1),
             bool(self.proofs),
         )

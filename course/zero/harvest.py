@@ -30,7 +30,8 @@ def first_stone_value(network: Network, size: int, cell: int, simulations: int) 
     if position.is_over():
         return position.result()
     simulations *= LONGER if size <= SMALL else 1
-    return round(Expert(simulations, threads=1, seed=0, network=network)(position).value, 3)
+    expert = Expert(simulations, threads=1, seed=0, network=network, proofs=True)
+    return round(expert(position).value, 3)
 
 
 def measure_swap_map(
