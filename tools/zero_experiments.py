@@ -54,7 +54,7 @@ def patterns(executor: Executor) -> None:
 
 
 def levers(executor: Executor) -> None:
-    """The expert without one part, against all of them. The large effects need fewer games."""
+    """The expert without one part, against one with every part. Large effects need fewer games."""
     whole = Expert(seconds=0.1, proofs=True)
     # Each has a seed of its own, or matches between such like players would share their luck.
     trials = {
@@ -74,7 +74,7 @@ def turning_points(executor: Executor) -> None:
     text = (BENCHMARKS / "hex_turning_points.txt").read_text("utf-8")
     lines = [[cells[name] for name in line.split()] for line in text.splitlines()]
     expert = Expert(seconds=0.1)
-    root_only = expert.copy(study_after=10**9)
+    root_only = expert.copy(study_after=10**9)  # plays as `expert` does; the record has it so
     for name, first, second, games, seed in [
         ("prover_at_the_root", expert, expert.copy(connections=False, fill_in=False), 700, 9),
         ("no_proofs_in_the_tree", root_only, expert.copy(proofs=True), 804, 8),
