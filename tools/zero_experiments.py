@@ -92,7 +92,7 @@ def swaps(executor: Executor) -> None:
     values = enumerate(swap_map(11))
     disputed = [[cell] for cell, value in values if (value > 0) != is_worth_taking(11, cell)]
     players = Expert(seconds=0.05), RuleOfThumb(seconds=0.05)
-    play(executor, "swaps", *players, 200, openings=disputed, pie=True)
+    play(executor, "swaps/11x11", *players, 200, openings=disputed, pie=True)
 
 
 if __name__ == "__main__":
