@@ -64,6 +64,21 @@ def test_natural_rules():
     assert mcts(Coins(3), 100, Greedy(), seed=0).value == 1
 
 
+def test_helpers_may_call_each_other_in_a_circle(cell):
+    cell(PILE)
+    names = cell("""
+        def up(steps):
+            return 0 if steps == 0 else down(steps - 1) + 2
+
+        def down(steps):
+            return 0 if steps == 0 else up(steps - 1) - 1
+
+        def limit():
+            return up(4)
+    """)
+    assert [minimax(names["Pile"](coins)).value for coins in (3, 4)] == [-1, 1]
+
+
 def test_an_edited_game_gives_its_own_answers(cell):
     def lost_piles(names):
         return [n for n in range(1, 10) if minimax(names["Pile"](n)).value < 0]

@@ -15,6 +15,7 @@ from numba.core.untyped_passes import FixupArgs, InlineClosureLikes
 from numba.extending import register_jitable
 
 from course.compiling.idioms import tuple_or_list
+from course.compiling.linking import LinkedOnly
 from course.errors import CourseError
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -104,6 +105,9 @@ class _Compiler(Compiler):
 
     def compile_extra(self, function: Any) -> Any:
         state = self.state
+        # Recursion may need a function's address. A learner's code, the checked kind, can hide it.
+        if not (state.flags.boundscheck or _is_recursive(function)):
+            state.library = LinkedOnly(state.targetctx.codegen(), function.__qualname__)
         try:
             # Numba's check refuses generator expressions; ours turns them into lists.
             with patch.object(inline_closurecall, "callee_ir_validator", _collect_yields):
