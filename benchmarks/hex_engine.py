@@ -3,7 +3,7 @@
 uv run --group peers python benchmarks/hex_engine.py speed
 uv run --group peers python benchmarks/hex_engine.py solved FILE ...
 uv run --group peers python benchmarks/hex_engine.py openspiel [RECORD]
-uv run --group peers python benchmarks/hex_engine.py clock [busy]
+uv run --group peers python benchmarks/hex_engine.py clock [expert] [busy]
 
 A FILE of solved positions is CSV with the columns size, moves and winning_moves.
 """
@@ -23,6 +23,7 @@ from speed import SIMULATIONS, compare, peer_uct
 from course.arena import Table, match, random_agent
 from course.games import Hex, after
 from course.hex import Engine
+from course.zero import Expert
 
 OPENINGS = Path(__file__).with_name("hex_openings.txt").read_text().split()
 SECONDS = 0.5
@@ -90,9 +91,10 @@ def _spin() -> None:
         pass
 
 
-def clock(busy: str = "") -> None:
+def clock(*options: str) -> None:
     """One whole game with 8 threads, against an engine that is quick and needs little memory."""
-    for _ in range(psutil.cpu_count() if busy else 0):
+    kind, simulations = (Expert, 2000) if "expert" in options else (Engine, SIMULATIONS)
+    for _ in range(psutil.cpu_count() if "busy" in options else 0):
         multiprocessing.Process(target=_spin, daemon=True).start()
     peak, over = [0], threading.Event()
 
@@ -101,7 +103,7 @@ def clock(busy: str = "") -> None:
             peak[0] = max(peak[0], psutil.Process().memory_info().rss)
 
     threading.Thread(target=watch, daemon=True).start()
-    engines, used = (Engine(threads=8), Engine(simulations=SIMULATIONS, threads=1)), [0.0, 0.0]
+    engines, used = (kind(threads=8), kind(simulations=simulations, threads=1)), [0.0, 0.0]
     engines[0].warm_up()
     table = Table.start(Hex(), pie=True)
     while not table.position.is_over():

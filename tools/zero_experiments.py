@@ -1,13 +1,17 @@
-"""Remake the stored matches of lessons 18 and 19. A stopped run goes on where it was.
+"""Remake the stored matches of lessons 18 and 19, and those behind the expert's defaults.
 
-uv run python tools/zero_experiments.py [patterns] [levers] [turning_points] [swaps]
+uv run python tools/zero_experiments.py [EXPERIMENT ...]
 
-Delete a record to play it afresh. Those at equal time depend on the machine, which should be idle.
+A stopped run goes on where it was. Delete a record to play it afresh. Those at equal time
+depend on the machine, which should be idle.
 """
 
 import sys
 from concurrent.futures import Executor
+from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from course.arena import match
 from course.arena.workers import processes
@@ -18,6 +22,7 @@ from course.lessons import DATA
 from course.zero import Expert, swap_map
 
 BENCHMARKS = DATA.parent / "benchmarks"
+SHIPPED, UNSHIPPED = DATA / "zero", BENCHMARKS / "records"  # no lesson reads the second
 # Ten fair first stones, each with ten central replies. The ladder uses none of these stones.
 STONES = (BENCHMARKS / "hex_openings.txt").read_text("utf-8").split()
 OPENINGS = [
@@ -28,12 +33,20 @@ OPENINGS = [
 
 
 def play(
-    executor: Executor, name: str, first: Any, second: Any, games: int, **options: Any
+    executor: Executor,
+    name: str,
+    first: Any,
+    second: Any,
+    games: int,
+    size: int = 11,
+    folder: Path = SHIPPED,
+    **options: Any,
 ) -> None:
-    record = DATA / "zero" / f"{name}.jsonl"
+    record = folder / f"{name}.jsonl"
     options = {"openings": OPENINGS, "seed": 0} | options
-    score = match(first, second, Hex(), games, record=record, workers=executor, **options)
-    print(f"{name}: {score.elo:+.0f} Elo; {score}", flush=True)
+    score = match(first, second, Hex(size), games, record=record, workers=executor, **options)
+    ours, theirs = np.sum([game.processor or game.seconds for game in score.played], axis=0)
+    print(f"{name}: {score}; CPU time {ours:,.0f} s and {theirs:,.0f} s", flush=True)
 
 
 def patterns(executor: Executor) -> None:
@@ -82,6 +95,24 @@ def turning_points(executor: Executor) -> None:
         play(executor, f"turning_points/{name}", first, second, games, openings=lines, seed=seed)
 
 
+def prover(executor: Executor) -> None:
+    """Where it might pay: on a smaller board, and when the time that it saves is given back."""
+    without = Expert(seconds=0.05, connections=False, fill_in=False)
+    small = Expert(seconds=0.03), without.copy(seconds=0.03)
+    play(executor, "prover_7x7", *small, 600, 7, UNSHIPPED, openings=2, seed=10)
+    longer = Expert(seconds=0.066)  # it moves at once in a quarter of its turns
+    play(executor, "prover_equal_time_a_game", longer, without, 600, 11, UNSHIPPED, seed=11)
+
+
+def constants(executor: Executor) -> None:
+    """One step to each side of the defaults."""
+    default = Expert(seconds=0.05)
+    changes = [("c", 1.0), ("c", 2.25), ("temperature", 0.9), ("temperature", 1.6)]
+    for seed, (name, value) in enumerate(changes, start=12):
+        changed = default.copy(**{name: value})
+        play(executor, f"{name}_{value}", changed, default, 120, 11, UNSHIPPED, seed=seed)
+
+
 class RuleOfThumb(Expert):
     def wants_swap(self, position: Hex) -> bool:
         return wants_swap(position)
@@ -89,14 +120,16 @@ class RuleOfThumb(Expert):
 
 def swaps(executor: Executor) -> None:
     """The swap map against lesson 17's rule, on the first stones about which they disagree."""
-    values = enumerate(swap_map(11))
-    disputed = [[cell] for cell, value in values if (value > 0) != is_worth_taking(11, cell)]
     players = Expert(seconds=0.05), RuleOfThumb(seconds=0.05)
-    play(executor, "swaps/11x11", *players, 200, openings=disputed, pie=True)
+    for size in (7, 11):
+        values = enumerate(swap_map(size))
+        disputed = [[cell] for cell, value in values if (value > 0) != is_worth_taking(size, cell)]
+        name = f"swaps_{size}x{size}"
+        play(executor, name, *players, 200, size, UNSHIPPED, openings=disputed, pie=True)
 
 
 if __name__ == "__main__":
     with processes() as pool:
-        for experiment in (patterns, levers, turning_points, swaps):
+        for experiment in (patterns, levers, turning_points, prover, constants, swaps):
             if experiment.__name__ in sys.argv[1:] or not sys.argv[1:]:
                 experiment(pool)
