@@ -34,7 +34,7 @@ from course.zero import (
     stored_network,
     swap_map,
 )
-from course.zero.harvest import harvest, levelled
+from course.zero.harvest import first_stone_value, harvest, levelled
 from course.zero.planes import PLANES
 from course.zero.training import Stage, games_file, network_file, train
 
@@ -139,6 +139,18 @@ def test_the_swap_map_is_right_where_the_truth_is_known():
         assert {cell for cell, value in enumerate(swap_map(size)) if value > 0} == winning_openings(
             size
         )
+
+
+@pytest.mark.parametrize("size", range(2, 7))
+def test_on_small_boards_it_takes_just_the_stones_that_win(size):
+    table, player = Table.start(Hex(size), pie=True), Expert(1, threads=1)
+    taken = {cell for cell in range(size**2) if player.choose(table.play(cell)) == SWAP}
+    assert taken == (winning_moves(Hex(2)) if size == 2 else winning_openings(size))
+
+
+def test_a_first_stone_that_must_be_blocked_is_still_valued():
+    values = [first_stone_value(BLANK, 2, cell, 10) for cell in range(4)]
+    assert values == [winner(Hex(2).play(cell)) for cell in range(4)]
 
 
 def test_the_swap_map_is_levelled_by_results():

@@ -16,6 +16,7 @@ import numpy as np
 from course.arena import match
 from course.arena.workers import processes
 from course.games import Hex
+from course.games.cellsets import each
 from course.hex import Engine, Scholar
 from course.hex.planning import is_worth_taking, wants_swap
 from course.lessons import DATA
@@ -113,6 +114,11 @@ def constants(executor: Executor) -> None:
         play(executor, f"{name}_{value}", changed, default, 120, 11, UNSHIPPED, seed=seed)
 
 
+class ByTheMap(Expert):
+    def wants_swap(self, position: Hex) -> bool:
+        return any(swap_map(position.size)[cell] > 0 for cell in each(position.red))
+
+
 class RuleOfThumb(Expert):
     def wants_swap(self, position: Hex) -> bool:
         return wants_swap(position)
@@ -120,8 +126,8 @@ class RuleOfThumb(Expert):
 
 def swaps(executor: Executor) -> None:
     """The swap map against lesson 17's rule, on the first stones about which they disagree."""
-    players = Expert(seconds=0.05), RuleOfThumb(seconds=0.05)
-    for size in (7, 11):
+    players = ByTheMap(seconds=0.05), RuleOfThumb(seconds=0.05)
+    for size in (6, 7, 11):
         values = enumerate(swap_map(size))
         disputed = [[cell] for cell, value in values if (value > 0) != is_worth_taking(size, cell)]
         name = f"swaps_{size}x{size}"

@@ -26,6 +26,7 @@ from course.zero.storage import stored_network
 
 PARTS = ("connections", "fill_in", "proofs", "reuse", "swapping")
 NODES = 800_000  # over all threads, at up to 1,660 bytes each
+EXACT = 6  # the swap map is right up to this size; beyond, it does no better than the rule of thumb
 
 
 @functools.cache
@@ -41,7 +42,7 @@ class Expert(Player):
     """An agent. It thinks for `simulations` or `seconds` a move, or else plans for `clock` a game.
 
     connections: prove wins, and find must-play cells.  reuse: keep the search between moves.
-    fill_in: settle dead and captured cells.            swapping: go by the swap map.
+    fill_in: settle dead and captured cells.            swapping: use the pie rule.
     proofs: prove below the root too, and back wins and losses up the tree.
     """
 
@@ -78,6 +79,8 @@ class Expert(Player):
 
     def wants_swap(self, position: Hex) -> bool:
         """Does the first stone leave Red ahead?"""
+        if position.size > EXACT:
+            return super().wants_swap(position)
         return any(swap_map(position.size)[cell] > 0 for cell in each(position.red))
 
     def _think(self, position: Hex, started: float) -> Choice:

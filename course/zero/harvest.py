@@ -31,7 +31,9 @@ def first_stone_value(network: Network, size: int, cell: int, simulations: int) 
         return position.result()
     simulations *= LONGER if size <= SMALL else 1
     expert = Expert(simulations, threads=1, seed=0, network=network, proofs=True)
-    return round(expert(position).value, 3)
+    while (choice := expert(position)).reason == "block":  # it has not looked at who is ahead
+        position = position.play(choice.move)
+    return round(choice.value, 3)
 
 
 def measure_swap_map(
