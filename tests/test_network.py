@@ -174,7 +174,10 @@ def test_files(tmp_path):
     save_network(stored_network(), path)
     assert all(map(np.array_equal, load_network(path), stored_network()))
     whole = path.read_bytes()
-    for damaged in (b"", b"text", whole[: len(whole) // 2], whole[:999] + bytes(99) + whole[1098:]):
+    holed = whole[:999] + bytes(99) + whole[1098:]
+    entry = whole.rindex(b"PK\1\2")
+    unknown_compression = whole[: entry + 10] + b"\x63" + whole[entry + 11 :]
+    for damaged in (b"", b"text", whole[: len(whole) // 2], holed, unknown_compression):
         path.write_bytes(damaged)
         with pytest.raises(CourseError, match="does not hold a network"):
             load_network(path)

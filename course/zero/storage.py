@@ -3,8 +3,6 @@
 import functools
 import io
 import os
-import zipfile
-import zlib
 from pathlib import Path
 
 import numpy as np
@@ -33,7 +31,7 @@ def load_arrays(path: Location, names: tuple[str, ...], what: str) -> list[Array
             found = [arrays[name] for name in names] if version == FORMAT else []
     except OSError as error:
         raise CourseError(f"cannot read {path}: {error.strerror}") from None
-    except (KeyError, ValueError, TypeError, EOFError, zipfile.BadZipFile, zlib.error):
+    except Exception:  # the zip, zlib and NumPy readers each have several ways to fail
         raise CourseError(f"{path} does not hold {what}, or is damaged") from None
     if version != FORMAT:
         raise CourseError(f"{path} has format {version}; this version reads {FORMAT}")
