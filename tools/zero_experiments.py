@@ -1,6 +1,6 @@
 """Remake the stored matches of lessons 18 and 19, and those behind the expert's defaults.
 
-uv run python tools/zero_experiments.py [EXPERIMENT ...]
+uv run python tools/zero_experiments.py [patterns levers turning_points prover constants swaps]
 
 A stopped run goes on where it was. Delete a record to play it afresh. Those at equal time
 depend on the machine, which should be idle.
