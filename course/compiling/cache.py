@@ -16,7 +16,7 @@ from numba.core.typing import Signature
 from course.compiling.named_tuples import Record
 from course.support.errors import PACKAGE
 
-NEVER_COMPILED = {"views", "exercises", "notebooks"}
+NEVER_COMPILED = {"arena", "cli", "exercises", "lessons.py", "notebooks", "support", "views"}
 
 
 def _digest(*parts: Any) -> str:
