@@ -56,6 +56,20 @@ def test_bad_input_gets_one_line(course, arguments):
     assert status != 0 and lines == [] and len(errors) == 1
 
 
+@pytest.mark.parametrize("code_page", ["cp1252", "cp949", "ascii"])
+def test_redirected_output_is_utf8_whatever_the_code_page(code_page, tmp_path, monkeypatch):
+    streams = [io.TextIOWrapper(io.BytesIO(), code_page, write_through=True) for _ in range(2)]
+    monkeypatch.setattr(sys, "stdout", streams[0])
+    monkeypatch.setattr(sys, "stderr", streams[1])
+    game = 'NFG 1 R "" { "Row" "Column" } { { "α" } { "Łuk" } } 1 2'
+    (tmp_path / "game.nfg").write_text(game, "utf-8")
+    assert main(["nash", str(tmp_path / "game.nfg")]) == 0
+    assert main(["nash", str(tmp_path / "게임.nfg")]) == 1
+    print("a file's name that was not UTF-8: \udcff")
+    out, errors = (stream.buffer.getvalue().decode() for stream in streams)
+    assert "α" in out and "Łuk" in out and r"\udcff" in out and "게임" in errors
+
+
 def test_lessons_never_overwrites(course, tmp_path):
     (tmp_path / FIRST).write_text("my work")
     status, lines, _ = course("lessons", str(tmp_path))

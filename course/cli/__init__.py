@@ -5,6 +5,7 @@ wait for Numba or SciPy.
 """
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -31,7 +32,19 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _allow_any_text() -> None:
+    """Write UTF-8 to a file or a pipe, where Windows would use a code page that lacks most letters.
+
+    A terminal keeps its own encoding, and gets an escape for a letter that it cannot show.
+    """
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
+    _allow_any_text()
     parser = _parser()
     options, rest = parser.parse_known_args(arguments)
     # argparse stops collecting positions at the first option that comes between them.
