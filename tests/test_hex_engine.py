@@ -253,3 +253,12 @@ def test_small_solved_positions():
 def test_bad_input(action, cause):
     with pytest.raises(CourseError, match=cause):
         action()
+
+
+def test_a_function_that_wraps_the_engine_opens_as_the_engine_does():
+    def opening(pie, **settings):
+        table = Table.start(Hex(7), pie)
+        return table.choice_of(lambda position: Engine(simulations=2000, **settings)(position))
+
+    assert Hex(7).name(opening(pie=True)) == "c2"
+    assert Hex(7).name(opening(pie=True, swapping=False)) != "c2" != Hex(7).name(opening(pie=False))

@@ -40,6 +40,8 @@ class Contestant:
         choice = self.agent(table.position)
         if not isinstance(choice, Result):
             return choice
+        if table.pie and (opening := getattr(choice, "fair_opening", None)) is not None:
+            return opening
         is_behind = table.position.player * choice.value < 0
         return SWAP if table.can_swap and is_behind else choice.move
 

@@ -21,13 +21,18 @@ MAX_THREADS = 64
 
 @dataclasses.dataclass(frozen=True)
 class Choice:
-    """A move, with its value for Red and the reason for it."""
+    """A move, with its value for Red and the reason for it.
+
+    On an empty board it also has the stone to play instead under the pie rule, since a function
+    that wraps a player passes on only the position, and cannot say which rules are in force.
+    """
 
     move: int
     value: float  # for Red
     reason: str  # "search", "win", "block", "proof", "forced", "finish" or "resist"
     simulations: int = 0
     search: Estimate | None = dataclasses.field(default=None, repr=False)
+    fair_opening: int | None = dataclasses.field(default=None, repr=False)
 
 
 class PieTable(Protocol):
@@ -102,6 +107,8 @@ class HexPlayer:
         self._stones = stones
         choice = self._think(position, started)
         self.left -= time.perf_counter() - started
+        if self.swapping and not stones:
+            return dataclasses.replace(choice, fair_opening=fair_opening(position.size))
         return choice
 
     def _think(self, position: Hex, started: float) -> Choice:

@@ -2,12 +2,13 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any
+from typing import Any, TypeVar
 
 Report = Callable[[str], None]
+Item = TypeVar("Item")
 
 PATIENCE = 1.0  # seconds that a job must have run before its progress shows
 PAUSE = 0.2  # seconds between updates
@@ -77,3 +78,20 @@ def status(show: Report | None = None) -> Iterator[Progress]:
         _current.reset(token)
         if _current.get() is not show:
             show("")
+
+
+def counting(items: Collection[Item], name: str) -> Iterator[Item]:
+    """Yield the items of a long loop, and show its progress: "Game 40 of 300, about 9 s left"."""
+    show = _current.get() or _Line()
+    try:
+        for done, item in enumerate(items):
+            if done <= 1:  # the first item may have had to compile, so it is not timed
+                started = time.monotonic()
+            text = f"{name} {done + 1:,} of {len(items):,}"
+            if done > 1:
+                left = (time.monotonic() - started) / (done - 1) * (len(items) - done)
+                text += f", about {left:,.0f} s left"
+            show(text)
+            yield item
+    finally:
+        show("")

@@ -1,5 +1,6 @@
 """Pictures and widgets. Once this is imported, a position draws itself as a cell's result."""
 
+from course.support.progress import counting
 from course.views.boards.drawing import board
 from course.views.boards.hex_board import draw_pattern
 from course.views.boards.soccer_pitch import draw_pitch, draw_policy
@@ -25,6 +26,7 @@ __all__ = [
     "Picture",
     "analyse",
     "board",
+    "counting",
     "course_map",
     "draw_backup",
     "draw_counts",
