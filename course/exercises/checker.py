@@ -55,7 +55,8 @@ class Verdict:
         return tag("div", tag("strong", html.escape(self._heading())), details, style=style)
 
 
-listeners: list[Callable[[Verdict], None]] = []  # how `course check` hears of each verdict
+# How `course check` hears of each check: with None as it starts, and then with its verdict.
+listeners: list[Callable[[str, Verdict | None], None]] = []
 
 
 class Wrong(Exception):
@@ -130,14 +131,25 @@ def _is_blank(answer: Any) -> bool:
     return answer is ... or answer is None
 
 
+def exercise_name(given: object) -> str | None:
+    """Return the exercise that `given` names, as "4.2" for 4.2 or "04.2", or None if none."""
+    found = re.fullmatch(r"0*((\d\d?)\.\d)", str(given).strip())
+    return found[1] if found and found[1] in exercises_of(int(found[2])) else None
+
+
+def lesson_of(exercise: str) -> int:
+    return int(exercise.partition(".")[0])
+
+
 def check(exercise: str, answer: Any) -> Verdict:
     """Check an answer to an exercise, and return a `Verdict` with the first case that it fails."""
-    found = re.fullmatch(r"0*((\d\d?)\.\d)", str(exercise).strip())
-    if not found or found[1] not in (checkers := exercises_of(int(found[2]))):
+    if not (name := exercise_name(exercise)):
         raise CourseError(f'there is no exercise {exercise!r}; they have names like "4.2"')
-    verdict = _judge(found[1], checkers[found[1]], answer)
     for listener in listeners:
-        listener(verdict)
+        listener(name, None)
+    verdict = _judge(name, exercises_of(lesson_of(name))[name], answer)
+    for listener in listeners:
+        listener(name, verdict)
     return verdict
 
 

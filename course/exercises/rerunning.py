@@ -27,7 +27,7 @@ def run_cells(cells: list[tuple[int, str]], log: Path) -> None:
             file.write(json.dumps(event) + "\n")
 
     checker.listeners.append(
-        lambda verdict: log_event(exercise=verdict.exercise, state=verdict.state)
+        lambda name, verdict: log_event(exercise=name, state=getattr(verdict, "state", "not run"))
     )
     shell = _Shell.instance(config=Config(HistoryManager={"enabled": False}))
     for number, source in cells:
