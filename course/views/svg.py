@@ -12,7 +12,8 @@ from typing import Any
 from course.views.palette import CARD, INK
 
 SHRINKS_UP_TO = 1300  # pixels; a wider drawing would be too small to read, so it scrolls
-NO_MATHS = "mathjax_ignore"  # or text between dollar signs would be typeset
+# Or text between dollar signs would be typeset. The second class is for the classic Notebook.
+NO_MATHS = "mathjax_ignore tex2jax_ignore"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -65,19 +66,24 @@ def arrowhead(x: float, y: float, right: float, down: float, fill: str) -> str:
     return tag("path", d="M2 0l-10 4.5v-9z", fill=fill, transform=turn)
 
 
-def number(value: object) -> str:
-    """Format a number as a reader would write it, and anything else with `str`."""
-    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+def is_number(value: object) -> bool:
+    return isinstance(value, numbers.Real) and not isinstance(value, bool)
+
+
+def number(value: Any, extra: int = 0) -> str:
+    """Format a number as a reader would, or with `extra` digits, and anything else with `str`."""
+    if not is_number(value):
         return str(value)
     if isinstance(value, Fraction) and 1 < value.denominator < 1000:
         return str(value).replace("-", "−")
     amount = float(value) + 0.0
     if math.isinf(amount):
         return "∞" if amount > 0 else "−∞"
-    whole = amount.is_integer() or abs(amount) >= 1000
-    return format(amount, ",.0f" if whole else ".3g" if abs(amount) < 10 else ".4g").replace(
-        "-", "−"
-    )
+    if abs(amount) < 1e16 and (amount.is_integer() or abs(amount) >= 1000):
+        style = f",.{0 if amount.is_integer() else extra}f"
+    else:
+        style = f".{extra + (3 if abs(amount) < 10 else 4)}g"
+    return format(amount, style).replace("-", "−")
 
 
 def image(data: bytes, kind: str, width: float, description: str) -> str:

@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterable
+from typing import Any
 
 from course.games import Hex
 from course.games.cellsets import cell_set, each, only
@@ -10,8 +11,9 @@ from course.games.hex import flood
 from course.hex.geometry import STEPS
 from course.hex.knowledge.findings import Connection
 from course.views.boards.drawing import Marks, draw_board
+from course.views.labels import number_writer
 from course.views.palette import BLUE, CARD, FAINT, GREEN, GREY, PALE, PLAYER, RED, YELLOW
-from course.views.svg import Picture, drawing, label, number, tag
+from course.views.svg import Picture, drawing, is_number, label, number, tag
 
 MAX_OPACITY = 0.85  # the opacity of the hottest cell
 HEX_RADIUS = 20
@@ -85,7 +87,17 @@ def _connection_line(position: Hex, connection: Connection) -> str:
     return tag("path", d=f"M{x1:.1f} {y1:.1f}L{x2:.1f} {y2:.1f}", pointer_events="none", **pen)
 
 
-def _colour_bar(heat: list[float], y: float) -> list[str]:
+def _ends_of_scale(marks: Marks) -> list[str]:
+    """Label the scale as the cells are labelled, if their notes are the heat in other units."""
+    shaded = sorted(marks.heat, key=marks.heat.__getitem__)
+    notes: list[Any] = [marks.notes.get(cell) for cell in shaded]
+    if all(map(is_number, notes)) and notes == sorted(notes) and notes[0] != notes[-1]:
+        return [number(notes[0]), number(notes[-1])]
+    ends = marks.heat[shaded[0]], marks.heat[shaded[-1]]
+    return list(map(number_writer(ends), ends))
+
+
+def _colour_bar(low: str, high: str, y: float) -> list[str]:
     """Draw the key to the shading, in the corner under the board."""
     steps = [
         tag(
@@ -99,7 +111,6 @@ def _colour_bar(heat: list[float], y: float) -> list[str]:
         )
         for i in range(6)
     ]
-    low, high = (number(float(f"{end:.2g}")) for end in (min(heat), max(heat)))
     return [
         label(48, y, low, 10, GREY, text_anchor="end"),
         *steps,
@@ -150,6 +161,7 @@ def _hex(position: Hex, marks: Marks) -> Picture:
     shapes += [_connection_line(position, connection) for connection in marks.connections]
     right, bottom = _hex_centre(size - 1, size - 1)
     if hottest > coolest:
-        shapes += _colour_bar([coolest, hottest], bottom + 40)
+        low, high = _ends_of_scale(marks)
+        shapes += _colour_bar(low, high, bottom + 40)
         bottom += 18
     return marks.card(position, round(right + 32), round(bottom + 34), shapes)

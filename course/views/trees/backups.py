@@ -1,6 +1,7 @@
-"""Draws one step of an update rule: which positions it moves, and where each target came from."""
+"""Draws one step of an update rule: which positions it updates, and where each target came from."""
 
 import operator
+import re
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, Self
 
@@ -11,7 +12,8 @@ from course.games.interface import Move, move_name
 from course.learning.update_rules import Turn, check_update_rule
 from course.support.errors import CourseError, whole
 from course.tracing import Path
-from course.views.svg import Picture, number
+from course.views.labels import number_writer
+from course.views.svg import Picture
 from course.views.trees.game_tree import MAX_DRAWN_LEAVES, NodeStyle, render
 
 TOLERANCE = 1e-9
@@ -81,7 +83,7 @@ def draw_backup(
     title: str = "",
     half: bool = False,
 ) -> Picture:
-    """Draw one update of `rule`, with each node's estimate, and highlight the nodes that it moves.
+    """Draw one update of `rule`, with each node's estimate, and highlight the nodes it updates.
 
     `look(position, depth, v, tree, prune)` is the search: it returns (value, leaf, move), and adds
     its inner nodes to `tree`. A rule that learns after the game is shown the next search too.
@@ -103,8 +105,10 @@ def draw_backup(
     graph = nx.DiGraph()
     styles: dict[Path, NodeStyle] = {}
     graph.add_node(())
+    estimates = {path: v.estimate(here) for path, here in seen.items()}
+    write = number_writer((), estimates.values(), places=2)
     for path, here in sorted(seen.items()):
-        estimate = number(round(v.estimate(here), 2)).replace("0.", ".")
+        estimate = re.sub(r"\b0\.", ".", write(estimates[path]))
         styles[path] = NodeStyle(
             None if here.is_over() else here.player, estimate, current=path in v.targets
         )
@@ -117,6 +121,6 @@ def draw_backup(
         styles[option,].branch = move_name(position, option)
     sources = {path: _source(path, target, leaves) for path, target in v.targets.items()}
     arrows = [(source, path) for path, source in sources.items() if source is not None]
-    count = "1 node moves" if len(v.targets) == 1 else f"{len(v.targets)} nodes move"
+    count = "1 node is updated" if len(v.targets) == 1 else f"{len(v.targets)} nodes are updated"
     title = f"{title}: {count}" if title else count
     return render(graph, styles, 26, title=title, arrows=arrows, page=280 if half else 700)

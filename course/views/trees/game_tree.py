@@ -12,11 +12,14 @@ from course.games.checks import check_interface
 from course.games.interface import move_name, odds, options
 from course.support.errors import CourseError, whole
 from course.tracing import Path
+from course.views.labels import Writer, number_writer
 from course.views.palette import CARD, FAINT, GREEN, GREY, INK, PALE, PLAYER, TINT, YELLOW
-from course.views.svg import Picture, arrowhead, drawing, label, number, tag
+from course.views.svg import Picture, arrowhead, drawing, label, tag
 
 MAX_DRAWN_LEAVES, MAX_DRAWN_PLIES = 128, 16
 PAGE, MARGIN, LEVEL, RADIUS = 820, 56, 68, 15  # pixels
+SMALLEST_TEXT, LARGEST_TEXT, NOTE_TEXT = 10, 14, 12  # font sizes; a node widens to fit its text
+LETTER = 0.645  # a digit's width in the widest of the usual fonts, as a share of the font's size
 
 
 @dataclasses.dataclass
@@ -57,19 +60,26 @@ def unfold(position: Position, depth: int | None = None) -> nx.DiGraph:
     return graph
 
 
-def default_styles(graph: nx.DiGraph) -> dict[Path, NodeStyle]:
+def results(graph: nx.DiGraph) -> list[float]:
+    return [position.result() for _, position in graph.nodes(data="position") if position.is_over()]
+
+
+def default_styles(graph: nx.DiGraph, write: Writer) -> dict[Path, NodeStyle]:
     """Style each node plainly, with results on the leaves and moves' names on the branches."""
-    styles = {}
+    styles, chances = {}, {}
     for path, position in graph.nodes(data="position"):
         over = position.is_over()
         styles[path] = (
-            NodeStyle(None, number(position.result())) if over else NodeStyle(position.player)
+            NodeStyle(None, write(position.result())) if over else NodeStyle(position.player)
         )
         parent = graph.nodes[path[:-1]]["position"]
         if path and not isinstance(position, Tree):
             styles[path].branch = move_name(parent, path[-1])
         elif path and parent.player == CHANCE:
-            styles[path].branch = number(round(odds(parent)[path[-1]], 2))
+            chances[path] = odds(parent)[path[-1]]
+    write_chance = number_writer((), chances.values(), places=2)
+    for path, chance in chances.items():
+        styles[path].branch = write_chance(chance)
     return styles
 
 
@@ -84,21 +94,30 @@ def _columns(graph: nx.DiGraph) -> dict[Path, float]:
     return columns
 
 
+def _half_width(text: str, radius: float = 0) -> float:
+    """Give half the width of a node that holds this text."""
+    return max(radius, SMALLEST_TEXT * LETTER * len(text) / 2)
+
+
+def gap_for(texts: Iterable[str]) -> float:
+    """Give the least distance between columns at which nodes can hold these texts."""
+    return max([22, *(2 * _half_width(text) + 3 for text in texts)])
+
+
 def _node(style: NodeStyle, x: float, y: float, radius: float) -> str:
     fill = CARD if style.faded else PALE if style.player is None else TINT[style.player]
     stroke = FAINT if style.faded else FAINT if style.player is None else PLAYER[style.player]
     pen = {"fill": YELLOW if style.current else fill, "stroke": stroke, "stroke_width": 1.5}
+    half = _half_width(style.text, radius)
     if style.player == MIN:
-        shape = tag("circle", cx=x, cy=y, r=radius + 1, **pen)
+        shape = tag("ellipse", cx=x, cy=y, rx=half + 1, ry=radius + 1, **pen)
     elif style.player == CHANCE:
-        r = 1.4 * radius
-        shape = tag("path", d=f"M{x - r:.1f} {y:.1f}l{r} {-r}l{r} {r}l{-r} {r}z", **pen)
+        w, h = round(1.4 * half, 1), round(1.4 * radius, 1)
+        shape = tag("path", d=f"M{x - w:.1f} {y:.1f}l{w} {-h}l{w} {h}l{-w} {h}z", **pen)
     else:
         tall = radius if style.player else 0.8 * radius
-        shape = tag(
-            "rect", x=x - radius, y=y - tall, width=2 * radius, height=2 * tall, rx=3, **pen
-        )
-    size = min(14, 3.1 * radius / max(len(style.text), 2))
+        shape = tag("rect", x=x - half, y=y - tall, width=2 * half, height=2 * tall, rx=3, **pen)
+    size = min(LARGEST_TEXT, 2 * half / LETTER / max(len(style.text), 2))
     return shape + label(x, y, style.text, size, "#999999" if style.faded else INK)
 
 
@@ -131,7 +150,7 @@ def _curved_arrow(x0: float, y0: float, x1: float, y1: float, gap: float) -> str
 
 def _haloed_label(x: float, y: float, words: str, fill: str, **attributes: object) -> str:
     halo = {"stroke": CARD, "stroke_width": 7, "stroke_linejoin": "round", "paint_order": "stroke"}
-    return label(x, y, words, 12, fill, **halo, **attributes)
+    return label(x, y, words, NOTE_TEXT, fill, **halo, **attributes)
 
 
 def _legend(players: set[int | None]) -> list[str]:
@@ -150,7 +169,7 @@ def _legend(players: set[int | None]) -> list[str]:
 def render(
     graph: nx.DiGraph,
     styles: Mapping[Path, NodeStyle],
-    min_gap: float = 22,
+    min_gap: float = 0,
     room: float = 0,
     title: str = "",
     arrows: Iterable[tuple[Path, Path]] = (),
@@ -159,9 +178,10 @@ def render(
     """Draw a tree. Columns are at least `min_gap` apart, with `room` on the right for notes."""
     columns = _columns(graph)
     span = max(columns.values())
+    min_gap = max(min_gap, gap_for(style.text for style in styles.values()))
     gap = min(max(page / (span + 1), min_gap), max(64, min_gap))
     radius = min(RADIUS, gap / 2 - 1.5)
-    width = max(2 * MARGIN + gap * span, 180)
+    width = max(max(2 * MARGIN, min_gap) + gap * span, 180)
     left = (width - gap * span) / 2
     places = {
         path: (left + gap * column, 30 + LEVEL * len(path)) for path, column in columns.items()
@@ -176,7 +196,9 @@ def render(
         for row, words in enumerate(lines := styles[path].note.splitlines()):
             if graph.out_degree(path):
                 level = y + 13 * (row - (len(lines) - 1) / 2)
-                shapes.append(_haloed_label(x + radius + 5, level, words, INK, text_anchor="start"))
+                start = x + _half_width(styles[path].text, radius) + 5
+                shapes.append(_haloed_label(start, level, words, INK, text_anchor="start"))
+                room = max(room, start + NOTE_TEXT * LETTER * len(words) - width)
             else:
                 shapes.append(_haloed_label(x, y + radius + 10 + 13 * row, words, INK))
     under = max(len(styles[path].note.splitlines()) for path in graph if not graph.out_degree(path))
@@ -205,14 +227,15 @@ def draw_tree(
     `note(position)` beside it.
     """
     graph = unfold(as_position(position), None if depth is None else whole("depth", depth, 0))
-    styles, positions = default_styles(graph), dict(graph.nodes(data="position"))
-    if value:
-        values = {path: value(here) for path, here in positions.items()}
-        for path, style in styles.items():
-            style.text = number(values[path])
-            chosen = bool(path) and positions[path[:-1]].player != CHANCE
-            style.bold = chosen and values[path] == values[path[:-1]]
-    if note:
-        for path, style in styles.items():
-            style.note = number(note(positions[path])) if style.player is not None else ""
+    positions = dict(graph.nodes(data="position"))
+    values = {path: value(here) for path, here in positions.items()} if value else {}
+    notes = {path: note(here) for path, here in positions.items() if note and not here.is_over()}
+    write = number_writer(results(graph), [*values.values(), *notes.values()])
+    styles = default_styles(graph, write)
+    for path, worth in values.items():
+        styles[path].text = write(worth)
+        chosen = bool(path) and positions[path[:-1]].player != CHANCE
+        styles[path].bold = chosen and worth == values[path[:-1]]
+    for path, words in notes.items():
+        styles[path].note = write(words)
     return render(graph, styles)

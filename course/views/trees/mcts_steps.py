@@ -1,7 +1,7 @@
 """Pictures of a Monte Carlo search tree as it grows, from a trace of the learner's own code."""
 
 import dataclasses
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from types import FrameType
 from typing import Any
 
@@ -13,8 +13,9 @@ from course.support.errors import CourseError, whole
 from course.support.seeds import seeded
 from course.tracing import Path, Tracer, first_argument, frozen, watching
 from course.views.boards.drawing import board
-from course.views.svg import Picture, joined, number, paragraph
-from course.views.trees.game_tree import MAX_DRAWN_LEAVES, NodeStyle, render
+from course.views.labels import Writer, number_writer
+from course.views.svg import Picture, joined, paragraph
+from course.views.trees.game_tree import LETTER, MAX_DRAWN_LEAVES, NOTE_TEXT, NodeStyle, render
 from course.views.widgets.explorer import control_values, controls_for
 from course.views.widgets.stepper import Stepper
 
@@ -31,18 +32,35 @@ def _graph(styles: Mapping[Path, NodeStyle]) -> nx.DiGraph:
     return graph
 
 
+def _render(styles: Mapping[Path, NodeStyle], **options: Any) -> Picture:
+    """Draw a tree whose columns are wide enough for the counts under its leaves."""
+    graph = _graph(styles)
+    longest = max(len(styles[path].note) for path in graph if not graph.out_degree(path))
+    return render(graph, styles, max(COLUMN, NOTE_TEXT * LETTER * (longest - 1)), **options)
+
+
 def draw_counts(counts: Sequence[Any], title: str = "") -> Picture:
     """Draw a node written as [name, total reward, visits, *children], each child likewise."""
 
-    def styles(node: Sequence[Any], path: Path) -> dict[Path, NodeStyle]:
-        name, total, visits, *children = node
-        found = {path: NodeStyle(None, name, f"{number(total)}/{visits}", faded=not visits)}
-        for i, child in enumerate(children):
-            found |= styles(child, (*path, i))
-        return found
+    def walk(node: Sequence[Any], path: Path) -> Iterator[tuple[Path, Sequence[Any]]]:
+        yield path, node
+        for i, child in enumerate(node[3:]):
+            yield from walk(child, (*path, i))
 
-    found = styles(counts, ())
-    return render(_graph(found), found, COLUMN, title=title)
+    nodes = dict(walk(counts, ()))
+    write = number_writer(node[1] for node in nodes.values())
+    styles = {
+        path: NodeStyle(None, name, f"{write(total)}/{visits}", faded=not visits)
+        for path, (name, total, visits, *_) in nodes.items()
+    }
+    return _render(styles, title=title)
+
+
+def _numbers(node: Any) -> Iterator[tuple[float | None, float]]:
+    """Yield each node's result, if its game is over, and its total reward."""
+    yield node.position.result() if node.position.is_over() else None, node.wins
+    for child in node.children.values():
+        yield from _numbers(child)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -59,22 +77,29 @@ class _PhaseRecorder:
         self.snapshots: list[_Snapshot] = []
         self.path: list[Any] = []
         self.selected = self.simulation = 0
+        self.rollouts: list[Any] = []  # their results
 
     def on_call(self, frame: FrameType, event: str, value: Any) -> Tracer | None:
         if frame.f_code.co_name not in PHASES:
             return None
         if event == "return" and (self.path or frame.f_code.co_name == "select"):
-            caption = self._describe_phase(frame.f_code.co_name, first_argument(frame), value)
+            phase = frame.f_code.co_name
+            if phase == "select":
+                self.path = value or []
+                self.selected, self.simulation = len(self.path), self.simulation + 1
+            elif phase == "roll_out":
+                self.rollouts.append(value)
             if self.path:
-                styles = self._styles(self.path[0], ())
+                results, totals = zip(*_numbers(self.path[0]), strict=True)
+                write = number_writer([*results, *self.rollouts], totals)
+                styles = self._styles(self.path[0], (), write)
+                caption = self._describe_phase(phase, first_argument(frame), write)
                 caption = f"Simulation {self.simulation}. {caption}"
                 self.snapshots.append(_Snapshot(styles, self.path[-1].position, caption))
         return self.on_call
 
-    def _describe_phase(self, phase: str, given: Any, returned: Any) -> str:
+    def _describe_phase(self, phase: str, given: Any, write: Writer) -> str:
         if phase == "select":
-            self.path = returned or []
-            self.selected, self.simulation = len(self.path), self.simulation + 1
             return "Select: follow the best scores from the root to a leaf of the tree."
         if phase == "expand":
             if len(given) > self.selected:
@@ -82,21 +107,24 @@ class _PhaseRecorder:
             over = given[-1].position.is_over()
             return f"No expansion: {'the game is over here' if over else 'this is a first visit'}."
         if phase == "roll_out":
-            return f"Roll out: random play from the leaf ends in {number(returned)} for Max."
+            result = write(self.rollouts[-1])
+            return f"Roll out: random play from the leaf ends in {result} for Max."
         return "Back up: each node on the path counts the game, for the player who moved into it."
 
-    def _styles(self, node: Any, path: Path, branch: str = "") -> dict[Path, NodeStyle]:
+    def _styles(
+        self, node: Any, path: Path, write: Writer, branch: str = ""
+    ) -> dict[Path, NodeStyle]:
         position = node.position
-        counts = f"{number(node.wins)}/{node.visits}" if path else f"N = {node.visits}"
+        counts = f"{write(node.wins)}/{node.visits}" if path else f"N = {node.visits}"
         style = NodeStyle(position.player, note=counts, branch=branch, faded=not node.visits)
         if position.is_over():
-            style.player, style.text = None, number(position.result())
+            style.player, style.text = None, write(position.result())
         style.bold = any(node is other for other in self.path)
         style.current = node is self.path[-1]
         style.faded &= not style.bold
         found = {path: style}
         for move, child in node.children.items():
-            found |= self._styles(child, (*path, move), move_name(position, move))
+            found |= self._styles(child, (*path, move), write, move_name(position, move))
         return found
 
 
@@ -133,7 +161,7 @@ class MctsStepper(Stepper):
 
     def draw(self) -> Picture:
         snapshot = self.snapshots[self.step.value]
-        tree = render(_graph(snapshot.styles), snapshot.styles, COLUMN, room=12)
+        tree = _render(snapshot.styles, room=12)
         return joined(
             [paragraph(snapshot.caption), tree, board(snapshot.leaf, title="The yellow leaf")]
         )

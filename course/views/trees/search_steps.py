@@ -9,8 +9,17 @@ import networkx as nx
 from course.games import Position, Tree, game_tree, random_tree
 from course.support.errors import CourseError
 from course.tracing import Path, Step, frozen, trace
-from course.views.svg import Picture, joined, number, paragraph
-from course.views.trees.game_tree import NodeStyle, as_position, default_styles, render, unfold
+from course.views.labels import Writer, number_writer
+from course.views.svg import Picture, joined, paragraph
+from course.views.trees.game_tree import (
+    NodeStyle,
+    as_position,
+    default_styles,
+    gap_for,
+    render,
+    results,
+    unfold,
+)
 from course.views.widgets.panel import control
 from course.views.widgets.stepper import Stepper
 
@@ -18,21 +27,29 @@ GREEK = {"alpha": "α", "beta": "β"}
 SHAPES = [(2, 3), (3, 2), (2, 4)]  # branching and depth of random trees that fit on a page
 
 
-def _bound_labels(step: Step) -> list[str]:
-    return [f"{GREEK[name]} = {number(value)}" for name, value in step.bounds.items()]
+def _writer(graph: nx.DiGraph, steps: Sequence[Step]) -> Writer:
+    """Choose the digits once for a whole run, so that a number looks the same at every step."""
+    found = [value for step in steps for value in (step.value, *step.bounds.values())]
+    return number_writer(results(graph), found)
 
 
-def _search_styles(graph: nx.DiGraph, steps: Sequence[Step]) -> dict[Path, NodeStyle]:
-    styles = default_styles(graph)
+def _bound_labels(step: Step, write: Writer) -> list[str]:
+    return [f"{GREEK[name]} = {write(value)}" for name, value in step.bounds.items()]
+
+
+def _search_styles(
+    graph: nx.DiGraph, steps: Sequence[Step], write: Writer
+) -> dict[Path, NodeStyle]:
+    styles = default_styles(graph, write)
     latest = {step.path: step for step in steps}
     for path, style in styles.items():
         step, above = latest.get(path), latest.get(path[:-1])
         style.faded = step is None
         style.cut = step is None and above is not None and above.event == "leave"
         if step and step.event == "leave":
-            style.text = number(step.value)
+            style.text = write(step.value)
         elif step:
-            style.bold, style.note = True, "\n".join(_bound_labels(step))
+            style.bold, style.note = True, "\n".join(_bound_labels(step, write))
     return styles
 
 
@@ -43,15 +60,16 @@ def draw_visits(search: Callable[..., Any], position: Any, **arguments: Any) -> 
     """
     position = as_position(position)
     graph = unfold(position, arguments.get("depth"))
-    return render(graph, _search_styles(graph, trace(search, position, **arguments)))
+    steps = trace(search, position, **arguments)
+    return render(graph, _search_styles(graph, steps, _writer(graph, steps)))
 
 
-def _caption(graph: nx.DiGraph, steps: Sequence[Step]) -> str:
+def _caption(graph: nx.DiGraph, steps: Sequence[Step], write: Writer) -> str:
     step, position = steps[-1], graph.nodes[steps[-1].path]["position"]
     who = ("Chance", "Max", "Min")[position.player]
-    bounds = " and ".join(_bound_labels(step))
+    bounds = " and ".join(_bound_labels(step, write))
     if position.is_over():
-        return f"A leaf. It returns {number(step.value)}."
+        return f"A leaf. It returns {write(step.value)}."
     if step.event == "enter":
         return f"Enter a node where {who} moves{bounds and ', with '}{bounds}."
     if step.event == "bounds":
@@ -60,8 +78,8 @@ def _caption(graph: nx.DiGraph, steps: Sequence[Step]) -> str:
     if skipped:
         branches = "1 branch" if skipped == 1 else f"{skipped} branches"
         cause = f"Cut-off: {bounds}." if bounds else "Cut-off."
-        return f"{cause} {who} skips {branches} and returns {number(step.value)}."
-    return f"{who} has seen every move, and returns {number(step.value)}."
+        return f"{cause} {who} skips {branches} and returns {write(step.value)}."
+    return f"{who} has seen every move, and returns {write(step.value)}."
 
 
 class SearchStepper(Stepper):
@@ -102,19 +120,21 @@ class SearchStepper(Stepper):
         ]
         if not steps:
             raise CourseError("the search must take a position as its first argument")
-        self.graph, self.steps = graph, steps
+        self.graph, self.steps, self.write = graph, steps, _writer(graph, steps)
+        # The columns leave room for every value to come, so that the tree stays in place.
+        self.gap = gap_for(self.write(step.value) for step in steps if step.event == "leave")
         return len(steps)
 
     def draw(self) -> Picture:
         if not self.steps:
             self.record()  # raises the error again
         steps = self.steps[: self.step.value + 1]
-        styles, step = _search_styles(self.graph, steps), steps[-1]
+        styles, step = _search_styles(self.graph, steps, self.write), steps[-1]
         here = styles[step.path]
         here.current = here.bold = True
-        here.note = "\n".join(_bound_labels(step)) if here.player is not None else ""
-        tree = render(self.graph, styles, room=30 if step.bounds else 0)
-        return joined([tree, paragraph(_caption(self.graph, steps))])
+        here.note = "\n".join(_bound_labels(step, self.write)) if here.player is not None else ""
+        tree = render(self.graph, styles, self.gap, room=30 if step.bounds else 0)
+        return joined([tree, paragraph(_caption(self.graph, steps, self.write))])
 
 
 def step_through(search: Callable[..., Any], position: Any) -> SearchStepper:
