@@ -1,18 +1,25 @@
-"""The `course` command's own JupyterLab, driven in headless Chromium."""
+"""JupyterLab, Notebook 7 and the classic Notebook 6, driven in headless Chromium."""
 
 import contextlib
+import importlib.metadata
 import os
 import re
 import shutil
+import socket
 import subprocess
 import sys
 import time
 
+import pytest
 from playwright.sync_api import expect, sync_playwright
 
 BROWSER = next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
 )
+IN_A_BROWSER = [
+    pytest.mark.browser,
+    pytest.mark.skipif(not BROWSER, reason="no Chromium or Chrome is on the PATH"),
+]
 QUIET = [
     "--disable-gpu",
     "--disable-quic",
@@ -22,18 +29,18 @@ QUIET = [
     "--disable-sync",
 ]
 PATIENCE = 240_000  # milliseconds: a cold cache, on a busy machine
-SETTINGS = {
-    # Every cell stays in the page, and the notebook is never written back.
+OFFLINE = {"apputils-extension/notification": '{"fetchNews": "false", "checkForUpdates": false}'}
+# Every cell stays in the page, and the notebook is never written back.
+FOR_LESSONS = {
     "notebook-extension/tracker": '{"windowingMode": "none", "kernelShutdown": true}',
     "docmanager-extension/plugin": '{"autosave": false}',
-    "apputils-extension/notification": '{"fetchNews": "false", "checkForUpdates": false}',
 }
 
 
 @contextlib.contextmanager
-def server(home):
-    """Yield the address that `course` prints. Jupyter keeps its files under `home`."""
-    for name, text in SETTINGS.items():
+def server(home, command=("course", "--port", "0"), settings=FOR_LESSONS):
+    """Run a module, and yield the address that it prints. Jupyter keeps its files under `home`."""
+    for name, text in (OFFLINE | settings).items():
         path = home / "settings" / "@jupyterlab" / f"{name}.jupyterlab-settings"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)
@@ -44,7 +51,7 @@ def server(home):
         "JUPYTER_DATA_DIR": "data",
     }
     environment = os.environ | {name: str(home / folder) for name, folder in folders.items()}
-    command = [sys.executable, "-m", "course", "--no-browser", "--port", "0"]
+    command = [sys.executable, "-m", *command, "--no-browser"]
     log = home / "log"
     with log.open("w") as output:
         process = subprocess.Popen(command, stdout=output, stderr=output, env=environment, cwd=home)
@@ -69,21 +76,87 @@ def browser_page(height=900):
         browser.close()
 
 
-def open_lesson(page, address, name):
-    root, token = re.fullmatch(r"(http://[^/]+)/.*(token=\w+)", address).groups()
-    page.goto(f"{root}/lab/tree/{name}?reset&{token}")
+class JupyterLab:
+    """A front end, on one page of the browser. `address` is what its server printed."""
+
+    module, route, widget = "jupyterlab", "lab/tree/{}?reset&", ".jp-OutputArea:has(.course-screen)"
+    prompt, idle = ".jp-InputPrompt", "#jp-main-statusbar :text('Idle')"
+
+    def __init__(self, page, address):
+        self.page = page
+        self.root, self.token = re.fullmatch(r"(http://[^/]+)/.*(token=\w+)", address).groups()
+
+    @classmethod
+    def serve(cls, home):
+        """Start it as a user would, with its own command and its default settings."""
+        with socket.create_server(("127.0.0.1", 0)) as free:  # Notebook 6 cannot choose a port
+            port = free.getsockname()[1]
+        return server(home, [cls.module, f"--port={port}", "--allow-root"], {})
+
+    def open(self, name):
+        self.page.goto(f"{self.root}/{self.route.format(name)}{self.token}")
+
+    def wait_for_kernel(self):
+        expect(self.page.locator(self.idle).first).to_be_attached()
+
+    def choose(self, menu, command):
+        self.page.get_by_role("menuitem", name=menu, exact=True).click()
+        self.page.locator(f".lm-Menu-item[data-command='{command}']").click()
+
+    def start_all(self):
+        self.choose("Run", "runmenu:run-all")
+
+    def start_saving(self):
+        self.choose("File", "docmanager:save")
+
+    def run_all(self):
+        self.wait_for_kernel()
+        self.start_all()
+        running = self.page.locator(self.prompt, has_text="*")
+        expect(running.first).to_be_attached()
+        expect(running).to_have_count(0)
+
+    def save(self):
+        with self.page.expect_response(
+            lambda reply: reply.request.method == "PUT" and "/api/contents/" in reply.url
+        ):
+            self.start_saving()
+
+    def sessions(self):
+        return self.page.request.get(f"{self.root}/api/sessions?{self.token}").json()
+
+    def restart_kernels(self):
+        for session in self.sessions():
+            kernel = f"{self.root}/api/kernels/{session['kernel']['id']}"
+            assert self.page.request.post(f"{kernel}/restart?{self.token}", timeout=PATIENCE).ok
+
+    def shut_down_kernels(self):
+        for session in self.sessions():
+            self.page.request.delete(f"{self.root}/api/sessions/{session['id']}?{self.token}")
 
 
-def run_all(page):
-    expect(page.locator(".jp-StatusBar-Widget, #jp-main-statusbar").first).to_contain_text("Idle")
-    page.get_by_role("menuitem", name="Run", exact=True).click()
-    page.locator(".lm-Menu-item[data-command='runmenu:run-all']").click()
-    running = page.locator(".jp-InputPrompt", has_text="*")
-    expect(running.first).to_be_attached()
-    expect(running).to_have_count(0)
+class Notebook7(JupyterLab):
+    module, route = "notebook", "notebooks/{}?"
+    idle = ".jp-Notebook-ExecutionIndicator[data-status=idle]"
 
 
-def shut_down_kernels(page, address):
-    root, token = re.fullmatch(r"(http://[^/]+)/.*(token=\w+)", address).groups()
-    for session in page.request.get(f"{root}/api/sessions?{token}").json():
-        page.request.delete(f"{root}/api/sessions/{session['id']}?{token}")
+class Notebook6(Notebook7):
+    widget, prompt, idle = ".output:has(.course-screen)", ".input_prompt", ".kernel_idle_icon"
+
+    def wait_for_kernel(self):
+        super().wait_for_kernel()
+        self.page.wait_for_function("Jupyter.notebook.kernel?.widget_manager")
+
+    def start_all(self):
+        self.page.evaluate("Jupyter.notebook.execute_all_cells()")
+
+    def start_saving(self):
+        self.page.locator("#save-notbook button").click()  # sic
+
+
+def installed_front_end():
+    """Notebook 6 or 7 if this environment has one, and otherwise JupyterLab."""
+    try:
+        return Notebook6 if importlib.metadata.version("notebook").startswith("6.") else Notebook7
+    except importlib.metadata.PackageNotFoundError:
+        return JupyterLab

@@ -17,6 +17,7 @@ from course.games import (
     Game2048,
     Gardner,
     Hex,
+    Kuhn,
     Pig,
     TicTacToe,
     after,
@@ -141,7 +142,7 @@ def test_a_game_by_clicks():
 def test_either_side_may_swap():
     game = play(Hex(3), lambda position: SWAP, pie=True)
     game.click(4, game.turn)
-    assert "The computer swapped. You are Blue" in game.screen.markup
+    assert "You are Blue" in game.screen.markup
     game = play(Hex(3), random_agent, pie=True)
     game.seat.value = "second"
     game.swap.click()
@@ -205,7 +206,7 @@ def test_chance_takes_its_turns_in_a_game_by_clicks():
     pig = play(Pig(goal=20), random_agent)
     while not pig.table.position.is_over():
         pig.click(1, pig.turn)
-        assert pig.error == "" and "You played roll (" in pig.screen.markup
+        assert pig.error == "" and "You rolled a " in pig.screen.markup
     assert after(Pig(goal=20), pig.table.history) == pig.table.position
 
 
@@ -217,7 +218,7 @@ def test_a_chess_board_offers_each_move_under_its_piece():
     assert [len(group.findall("{*}g")) for group in groups] == [3, 8]
 
 
-def test_a_backup_lights_the_nodes_that_move():
+def test_a_backup_lights_the_nodes_that_are_updated():
     def look(position, depth, v, tree, prune):
         values = {move: v.value(position.play(move)) for move in position.moves()}
         move = max(values, key=lambda move: position.player * values[move])
@@ -276,9 +277,13 @@ def test_typed_payoffs_are_read_or_refused():
 
 
 def test_buttons_stay_in_place():
-    for position, disabled in (Pig(), ["hold"]), (Pig(pot=5), []):
+    for position, names, disabled in [
+        (Pig(), ["hold", "roll"], ["hold"]),
+        (Pig(pot=5), ["hold", "roll"], []),
+        (Kuhn((0, 1)), ["fold", "check", "bet"], ["fold"]),
+    ]:
         buttons = re.findall(r"<button(.*?)>(\w+)<", board(position, clickable=True).live)
-        assert [name for _, name in buttons] == ["hold", "roll"]
+        assert [name for _, name in buttons] == names
         assert [name for tags, name in buttons if "data-move" not in tags] == disabled
 
 

@@ -14,8 +14,8 @@ from nbclient import NotebookClient
 from course.lessons import NOTEBOOKS
 from course.support.files import write_whole
 from course.views import course_map
+from course.views.widgets.stills import keep_only_stills
 
-WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python"},
@@ -30,11 +30,8 @@ def save(path: Path) -> None:
     notebook.metadata = nbformat.from_dict(METADATA)
     for number, cell in enumerate(notebook.cells):
         cell.id, cell.metadata = f"cell-{number}", {}
-        if cell.cell_type == "code":
-            for output in cell.outputs:
-                output.get("data", {}).pop(WIDGET_VIEW, None)
-            # A line of progress leaves an empty output behind it.
-            cell.outputs = [output for output in cell.outputs if output.get("data") != {}]
+    if lacking := keep_only_stills(notebook):
+        sys.exit(f"{path.name} was not saved: the widget in cell {lacking[0]} has no still picture")
     write_whole(path, nbformat.writes(notebook) + "\n")
 
 

@@ -8,7 +8,19 @@ import json
 import math
 from collections.abc import Mapping, Sequence
 
-from course.games import MAX, MIN, Coins, Connect4, Game2048, Gardner, Hex, Position, TicTacToe
+from course.games import (
+    MAX,
+    MIN,
+    Coins,
+    Connect4,
+    Game2048,
+    Gardner,
+    Hex,
+    Kuhn,
+    Leduc,
+    Position,
+    TicTacToe,
+)
 from course.games.connect4 import COLUMNS, ROWS
 from course.games.dice import Pig
 from course.games.interface import Move, move_name
@@ -26,7 +38,12 @@ from course.views.palette import (
 )
 from course.views.svg import Picture, drawing, joined, label, number, tag, verbatim
 
-ALL_MOVES: dict[type, Sequence[Move]] = {Pig: range(2), Game2048: range(4)}
+ALL_MOVES: dict[type, Sequence[Move]] = {
+    Pig: range(2),
+    Game2048: range(4),
+    Kuhn: range(3),
+    Leduc: range(3),
+}
 MOST_COINS = 60
 TITLE = 24  # pixels
 

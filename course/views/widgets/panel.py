@@ -1,6 +1,6 @@
 """What all widgets share: controls above a picture, a line of progress, and their own errors."""
 
-import html
+import uuid
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -8,10 +8,12 @@ from typing import Any
 import anywidget
 import ipywidgets
 import traitlets
+from IPython.display import display
 
 from course.support.errors import CourseError, describe
 from course.support.progress import status
 from course.views.svg import Picture, number, paragraph, tag
+from course.views.widgets.stills import still_bundle, view_bundle
 
 HERE = Path(__file__).parent
 
@@ -21,6 +23,7 @@ class Screen(anywidget.AnyWidget):
 
     _esm = (HERE / "panel.js").read_text("utf-8")
     _css = (HERE / "panel.css").read_text("utf-8")
+    key = traitlets.Unicode().tag(sync=True)  # names the still that this screen hides
     markup = traitlets.Unicode().tag(sync=True)
     updates = traitlets.Int().tag(sync=True)  # so that the page can tell when an action is over
 
@@ -55,7 +58,7 @@ class Panel(ipywidgets.VBox):
 
     def __init__(self) -> None:
         super().__init__()
-        self.screen, self.progress = Screen(), ipywidgets.Label()
+        self.screen, self.progress = Screen(key=uuid.uuid4().hex), ipywidgets.Label()
         self.controls: list[ipywidgets.Widget] = []
         self.picture = Picture.of("")
         self.error = ""
@@ -76,6 +79,10 @@ class Panel(ipywidgets.VBox):
         """Stamp a board with a new turn number, which its clicks will carry."""
         self.turn += 1
         return Picture(tag("div", board.live, data_turn=self.turn), board.still)
+
+    def focus_board(self) -> None:
+        """Move the keyboard's focus to the board, from a control that is about to be disabled."""
+        self.screen.send({})
 
     def draw(self) -> Picture:
         """Return the picture of the present state."""
@@ -124,8 +131,13 @@ class Panel(ipywidgets.VBox):
             self.screen.updates += 1
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        """Offer the widget, and a still picture of it for a saved notebook."""
-        names = ", ".join(dict.fromkeys(widget.description for widget in self.controls))
-        caption = tag("em", html.escape(f"Run this cell to use the controls: {names}."))
-        still = self.picture.still + tag("div", caption)
-        return super()._repr_mimebundle_(**options) | {"text/html": still, "text/plain": "<widget>"}
+        return view_bundle(self.model_id)
+
+    def _ipython_display_(self, **options: Any) -> None:
+        """Show the widget, and then its still for a saved notebook.
+
+        IPython tries this before any other way to show an object, with ipywidgets 7 as with 8.
+        """
+        names = (widget.description for widget in self.controls)
+        still = still_bundle(self.screen.key, self.picture, names)
+        display(self._repr_mimebundle_(), still, raw=True)

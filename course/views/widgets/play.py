@@ -1,6 +1,6 @@
 """Playing against an agent by clicking."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -9,10 +9,11 @@ from course.arena import SWAP, Table
 from course.arena.notation import is_swap
 from course.games import Position
 from course.games.checks import check_interface
-from course.games.interface import move_name
+from course.games.interface import has_chance, move_name
 from course.support.errors import CourseError
 from course.tracing import frozen
 from course.views.boards.drawing import board, side_name
+from course.views.boards.narration import Clause, narrate, sentences
 from course.views.svg import Picture, joined, number, paragraph
 from course.views.widgets.explorer import control_values, controls_for
 from course.views.widgets.panel import Panel, control
@@ -38,7 +39,7 @@ class PlayPanel(Panel):
         self.winnings: list[float] = []  # from the finished games before this one
         self.seat = self.on_change(control("you_move", SEATS), self.restart)
         self.previous_seat = self.you  # the menu changes before the game restarts
-        self.swap = self.button("Swap colours", lambda: self.move(SWAP))
+        self.swap = self.button("Swap colours", self.swap_colours)
         buttons = [self.button("New game", self.restart)]
         buttons += [] if self.is_card_game else [self.button("Undo", self.undo)]
         # A change also tries the agent again, in case it failed at the old setting.
@@ -60,6 +61,10 @@ class PlayPanel(Panel):
         if self._is_yours(self.table):
             self.tables.append(self.table.play(move))
         self._reply()
+
+    def swap_colours(self) -> None:
+        self.focus_board()
+        self.move(SWAP)
 
     @property
     def is_card_game(self) -> bool:
@@ -115,30 +120,41 @@ class PlayPanel(Panel):
         finally:
             self.is_thinking = False
 
-    def _recent_moves(self) -> str:
-        """Describe what has happened since your last move."""
-        sentences: list[str] = []
-        for before, table in pairwise(self.tables):
-            move = table.history[len(before.history)]
-            did = (
-                "swapped"
-                if is_swap(before.position, move)
-                else f"played {move_name(before.position, move)}"
-            )
-            luck = f" ({', '.join(table.luck)})" if table.luck else ""
-            if before.seat == self.you:
-                sentences = [f"You {did}{luck}. "] if luck else []
-            elif any(part.startswith("The") for part in sentences):
-                sentences[-1] = f"{sentences[-1][:-2]}, {did.removeprefix('played ')}{luck}. "
+    def _clauses(self, before: Table | None, table: Table) -> Iterator[Clause]:
+        """Tell of one move and of chance's turns after it, or with no `before`, of the deal."""
+        position = before.position if before else self.first_position
+        you = (before or table).colour(self.you)
+        for move in table.history[len(before.history) if before else 0 :]:
+            if is_swap(position, move):
+                clause: Clause | None = Clause(position.player, "swapped")
             else:
-                sentences.append(f"The computer {did}{luck}. ")
-        return "".join(sentences)
+                clause, position = narrate(position, move), position.play(move)
+            if clause and isinstance(clause.subject, str):
+                yield clause
+            elif clause:
+                yield clause._replace(subject="You" if clause.subject == you else "The computer")
+
+    def _recent_moves(self) -> str:
+        """Describe your last move, and all that has happened since."""
+        clauses: list[Clause] = []
+        for i in reversed(range(len(self.tables))):
+            before = self.tables[i - 1] if i else None
+            clauses[:0] = self._clauses(before, self.tables[i])
+            if before and before.seat == self.you:
+                break
+        return sentences(clauses)
+
+    def _moves_so_far(self) -> str:
+        """List the moves of a game without chance, as `analyse` and `after` read them."""
+        if has_chance(self.first_position) or self.is_card_game or not self.table.history:
+            return ""
+        played = [(before.position, table.history[-1]) for before, table in pairwise(self.tables)]
+        names = [move_name(*pair) for pair in played if not is_swap(*pair)]
+        return "Moves so far: " + (", " if " " in "".join(names) else " ").join(names)
 
     def _status_text(self) -> str:
         table, you = self.table, self.you
-        text = self._recent_moves()
-        if self.agent:
-            text += f"You are {side_name(table.position, table.colour(you))}. "
+        text = f"You are {side_name(table.position, table.colour(you))}. " if self.agent else ""
         if table.position.is_over() and not self.agent:
             return f"{text}The game is over, with a result of {number(table.position.result())}."
         if table.position.is_over() and self.is_card_game:
@@ -156,7 +172,9 @@ class PlayPanel(Panel):
         last = next((move for move in self.table.history[::-1] if isinstance(move, int)), None)
         viewer = self.table.colour(self.you)
         drawn = board(self.table.position, last=last, clickable=yours, viewer=viewer)
-        return joined([paragraph(self._status_text()), self.clickable(drawn)])
+        # Text of varying length goes under the board, so that the buttons stay in place.
+        below = map(paragraph, filter(None, [self._recent_moves(), self._moves_so_far()]))
+        return joined([paragraph(self._status_text()), self.clickable(drawn), *below])
 
 
 def play(
