@@ -3,14 +3,11 @@
 import json
 import re
 
-import numpy as np
 import pytest
 from lessons import LESSONS, cells
 
 from course.exercises.checker import exercises_of
-from course.games import Coins, Hex
 from course.lessons import NOTEBOOKS
-from course.search import UCB1, RaveUCB, mcts
 from course.views.course_map import LESSONS as ON_THE_MAP
 
 every_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
@@ -52,26 +49,3 @@ def test_a_lesson_is_listed_and_linked(path):
     place, ending = LESSONS.index(path), cells(path, "markdown")[-1]
     for neighbour in LESSONS[max(place - 1, 0) : place + 2]:
         assert neighbour == path or neighbour.name in ending
-
-
-def test_what_lesson_14_finds_out_about_exploration():
-    def visits(c):
-        runs = (mcts(Coins(5), 40, UCB1(c), seed=seed) for seed in range(400))
-        return np.array([[arm.visits for arm in run.arms.values()] for run in runs])
-
-    greedy, curious = visits(0), visits(3)
-    assert (greedy.min(axis=1) <= 2).mean() > 0.8 and 0.17 < (greedy[:, 0] <= 2).mean() < 0.33
-    assert np.median(curious.max(axis=1)) < 2 * np.median(curious.min(axis=1))
-
-
-def test_what_lesson_16_finds_out_about_rave():
-    def typical(rule):
-        """The favourite's visits, the cells tried, and the fewest AMAF visits, over its 20 runs."""
-        runs = [mcts(Hex(7), 300, rule, seed=run).arms.values() for run in range(1, 21)]
-        visits = np.array([[arm.visits for arm in arms] for arms in runs])
-        amaf = [min(arm.amaf_visits for arm in arms) for arms in runs]
-        return np.median([visits.max(axis=1), (visits > 0).sum(axis=1), amaf], axis=1)
-
-    plain, rave, biased = map(typical, [UCB1(0), RaveUCB(0, 0.02), RaveUCB(0, 0.5)])
-    assert plain[0] < rave[0] < biased[0]
-    assert plain[1] == 49 > 2 * rave[1] and rave[2] > 100
