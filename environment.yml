@@ -6,12 +6,15 @@ channels:
 dependencies:
   - python>=3.11
   - anywidget>=0.9.18
+  - ipykernel>=6.17.1
   - ipython>=8.25
   - ipywidgets>=8.1.5
+  - jupyter_client>=7.4.9
   - jupyterlab>=4.4
   - llvmlite>=0.50,<0.51
   - loky>=3.5
   - matplotlib-base>=3.9
+  - nbclient>=0.8
   - networkx>=3.3
   - numba>=0.68,<0.69
   - numpy>=2.0

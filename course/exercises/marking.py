@@ -1,26 +1,35 @@
-"""Runs a saved lesson again in a supervised process, and finds which of its exercises pass."""
+"""Marks a saved lesson: runs it again, and finds which exercises pass and what went wrong."""
 
+import asyncio
 import dataclasses
-import json
-import os
-import re
-import subprocess
-import sys
-import tempfile
 import threading
 import time
-from collections import Counter
 from pathlib import Path
 
-import psutil
-
 from course.exercises.checker import exercises_of
+from course.exercises.planning import Plan, plan
+from course.exercises.rerunning import Rerun
+from course.exercises.statements import Statement
+from course.exercises.supervising import Limits, Outcome
 from course.support.errors import CourseError
-from course.support.processes import Family
 
-MAX_BYTES = 100_000_000
 MAX_MEMORY = 4_000_000_000  # for one notebook, so that it cannot bring the others down
-POLL_INTERVAL = 0.1  # seconds
+USUAL_LIMIT = 600  # the seconds a notebook for which the next two are meant
+CELL_SECONDS = 60
+SLOW_LESSONS = dict.fromkeys([6, 7, 9, 10, 11, 12, 17, 18, 19], 150)  # over 30 s in all, when cold
+SLOW_CHECKS = {"17.3": 3}  # times a cell's limit; it plays 42 games, at up to a second a move
+SHORTEST_LIMIT = 10  # seconds, down to which each hang halves the limit
+HALTS_LISTED = 5
+
+
+@dataclasses.dataclass(frozen=True)
+class Settings:
+    """What the notebooks of one batch share."""
+
+    seconds: float  # for a notebook
+    cell_seconds: float | None  # None for the lesson's own limit
+    environment: dict[str, str]
+    stop: threading.Event = dataclasses.field(default_factory=threading.Event)
 
 
 @dataclasses.dataclass
@@ -31,72 +40,123 @@ class Marking:
     lesson: int | None = None
     states: dict[str, str] = dataclasses.field(default_factory=dict)  # by exercise
     troubles: list[str] = dataclasses.field(default_factory=list)
-    finished: bool = False  # did it run to its last cell?
+    finished: bool = False  # did it run to its last cell, with no crash and nothing stopped?
 
 
-def _code_cells(path: Path) -> list[tuple[int, str]]:
-    """Return each code cell's number among all the cells, from 1, and its source."""
-    if path.stat().st_size > MAX_BYTES:
-        raise CourseError(f"it is larger than {MAX_BYTES // 10**6} MB")
+def cell_limit(lesson: int, seconds: float) -> float:
+    """Give the default limit for a cell, when a whole notebook may take `seconds`."""
+    usual = SLOW_LESSONS.get(lesson, CELL_SECONDS)
+    return min(usual * max(1, seconds / USUAL_LIMIT), seconds / 2)
+
+
+class MarkSheet:
+    """Turns what each statement did into marks and remarks."""
+
+    def __init__(self, exercises: list[str]) -> None:
+        self.states = dict.fromkeys(exercises, "not run")
+        self.remarks = dict.fromkeys(exercises, "was never checked")
+        self.reached: set[tuple[str, int]] = set()  # exercises, each with a cell that checked it
+        self.first_error = ""
+        self.halts: list[str] = []
+        self.faulty_cell = 0
+        self.stale: set[str] = set()  # the names that a fault in that cell has left out of date
+
+    def is_needless(self, statement: Statement) -> bool:
+        """Tell whether a statement stands in for a check that has been made after all."""
+        return statement.is_stand_in and any(name in statement.checks for name, _ in self.reached)
+
+    def would_mislead(self, statement: Statement) -> bool:
+        """Tell whether a statement checks an answer that its cell has just failed to work out."""
+        is_stale = statement.cell == self.faulty_cell and statement.reads & self.stale
+        return bool(is_stale and statement.checks and not statement.is_definition)
+
+    def note(self, statement: Statement, outcome: Outcome, is_skipped: bool = False) -> None:
+        cell, fault = statement.cell, outcome.error or outcome.halt
+        for exercise in self.states.keys() & outcome.checks:
+            self.states[exercise] = outcome.checks[exercise] or "not run"
+            self.remarks[exercise] = self._remark(statement, outcome, outcome.checks[exercise])
+            self.reached.add((exercise, cell))
+        if is_skipped or (fault and not statement.is_definition):
+            for exercise in self.states.keys() & statement.checks - outcome.checks.keys():
+                self.states[exercise] = "not run"
+                self.remarks[exercise] = f"has a check in cell {cell} that was never reached"
+                self.reached.add((exercise, cell))
+        if outcome.error and not statement.is_stand_in:
+            self.first_error = self.first_error or f"cell {cell} {outcome.error}"
+        if outcome.halt:
+            self.halts.append(f"{outcome.halt}, in cell {cell}")
+        if fault and cell != self.faulty_cell:
+            self.faulty_cell, self.stale = cell, set()
+        if fault or (statement.reads & self.stale and not statement.is_definition):
+            self.stale |= statement.binds
+        else:
+            self.stale -= statement.binds
+
+    def _remark(self, statement: Statement, outcome: Outcome, state: str | None) -> str:
+        cell, cause = statement.cell, f" ({outcome.error})" if outcome.error else ""
+        if statement.is_stand_in:
+            result = "" if state else f", which gave no verdict{cause}"
+            return f"had no check, so one was added after cell {cell}{result}"
+        if not state:
+            return f"got no verdict from its last check, in cell {cell}{cause}"
+        return f"was checked in spite of a fault in cell {cell}" * (cell == self.faulty_cell)
+
+    def troubles(self, statements: list[Statement]) -> list[str]:
+        """List the first error, what was halted, and what is odd about each exercise's mark."""
+        remarks, checked = dict(self.remarks), {exercise for exercise, _ in self.reached}
+        for statement in (each for each in statements if not each.is_stand_in):
+            for exercise in remarks.keys() & statement.checks:
+                # A check inside a function may be reached from any cell.
+                is_called = statement.is_definition and exercise in checked
+                if not is_called and (exercise, statement.cell) not in self.reached:
+                    remarks[exercise] = (
+                        f"has a check in cell {statement.cell} that was never reached"
+                    )
+        halts = list(dict.fromkeys(self.halts))
+        if len(halts) > HALTS_LISTED:
+            halts[HALTS_LISTED - 2 : -1] = [f"{len(halts) - HALTS_LISTED + 1} more like these"]
+        odd = [f"exercise {exercise} {remark}" for exercise, remark in remarks.items() if remark]
+        return [self.first_error] * bool(self.first_error) + halts + odd
+
+
+async def _run(planned: Plan, rerun: Rerun, sheet: MarkSheet, cell_seconds: float) -> None:
+    last_checks = {name: each for each in planned.statements for name in each.checks}
+    shrinking = cell_seconds  # so that many hangs still leave time for the checks that count
+    async with rerun.resources:
+        for statement in planned.statements:
+            if sheet.is_needless(statement):
+                continue
+            if sheet.would_mislead(statement):
+                sheet.note(statement, Outcome({}), is_skipped=True)
+                continue
+            seconds = shrinking
+            if counting := [name for name in statement.checks if last_checks[name] is statement]:
+                seconds = cell_seconds * max(SLOW_CHECKS.get(name, 1) for name in counting)
+            outcome = await rerun.run(statement, seconds)
+            sheet.note(statement, outcome)
+            if outcome.halt and not rerun.limits.left:
+                break
+            if outcome.halt.startswith("stopped after"):
+                shrinking = min(cell_seconds, max(SHORTEST_LIMIT, shrinking / 2))
+
+
+def mark(path: Path, settings: Settings) -> Marking:
+    """Run one notebook within the limits, and collect its verdicts."""
     try:
-        cells = enumerate(json.loads(path.read_bytes())["cells"], start=1)
-        return [(n, "".join(cell["source"])) for n, cell in cells if cell["cell_type"] == "code"]
-    except (ValueError, KeyError, TypeError, RecursionError):
-        raise CourseError("it is not a notebook, or is damaged") from None
-
-
-def _identify_lesson(cells: list[tuple[int, str]]) -> int:
-    """Return the lesson whose checks the notebook calls most, since files get renamed."""
-    called = re.findall(r"""check\(\s*["']\s*(\d{1,2})\.\d""", "\n".join(code for _, code in cells))
-    for lesson, _ in Counter(map(int, called)).most_common():
-        if exercises_of(lesson):
-            return lesson
-    raise CourseError("it checks none of the course's exercises")
-
-
-def _supervise(command: list[str], folder: Path, seconds: float, stop: threading.Event) -> str:
-    """Run a command within the limits. Return the reason to give if it turns out unfinished."""
-    devnull, deadline = subprocess.DEVNULL, time.monotonic() + seconds
-    environment = os.environ | {"MPLBACKEND": "agg", "PYTHONDONTWRITEBYTECODE": "1"}
-    process = psutil.Popen(
-        command, cwd=folder, env=environment, stdin=devnull, stdout=devnull, stderr=devnull
-    )
-    family = Family(process)
-    try:
-        while process.poll() is None and not stop.wait(POLL_INTERVAL):
-            family.note_children()
-            if time.monotonic() > deadline:
-                return f"stopped after {seconds:g} s"
-            if family.memory() > MAX_MEMORY:
-                return f"stopped at {MAX_MEMORY // 10**9} GB of memory"
-        return "crashed"
-    finally:
-        family.kill()
-
-
-def mark(path: Path, seconds: float, stop: threading.Event) -> Marking:
-    """Run one notebook for at most `seconds`, or until `stop` is set, and collect its verdicts."""
-    try:
-        cells = _code_cells(path)
-        lesson = _identify_lesson(cells)
+        planned = plan(path)
     except (CourseError, OSError) as error:
         return Marking(path, troubles=[getattr(error, "strerror", None) or str(error)])
-    report = Marking(path, lesson, dict.fromkeys(exercises_of(lesson), "not run"))
-    with tempfile.TemporaryDirectory() as scratch:
-        source, log = Path(scratch, "cells.json"), Path(scratch, "log.jsonl")
-        source.write_text(json.dumps(cells))
-        log.touch()
-        # With -P, a learner's own random.py is not imported before the course has started.
-        command = [sys.executable, "-P", "-m", "course.exercises.rerunning", str(source), str(log)]
-        ending = _supervise(command, path.parent, seconds, stop)
-        events = [json.loads(line) for line in log.read_text("utf-8").split("\n")[:-1]]
-    cell = cells[0][0]
-    for event in events:
-        cell = event.get("cell", cell)
-        if event.get("exercise") in report.states:
-            report.states[event["exercise"]] = event["state"]
-        elif "error" in event and not report.troubles:
-            report.troubles.append(event["error"])
-    report.finished = cell is None
-    report.troubles += [] if report.finished else [f"{ending}, in cell {cell}"]
-    return report
+    limits = Limits(
+        settings.seconds, time.monotonic() + settings.seconds, MAX_MEMORY, settings.stop
+    )
+    rerun = Rerun(path.absolute().parent, planned.code, limits, settings.environment)
+    sheet = MarkSheet(list(exercises_of(planned.lesson)))
+    try:
+        # Windows' default event loop cannot wait for ZeroMQ's sockets.
+        with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+            allowed = settings.cell_seconds or cell_limit(planned.lesson, settings.seconds)
+            runner.run(_run(planned, rerun, sheet, allowed))
+    except Exception as error:  # whatever it was, it must not cost the class its marks
+        sheet.halts.append(f"marking failed: {str(error) or type(error).__name__}")
+    troubles = sheet.troubles(planned.statements) + rerun.troubles
+    return Marking(path, planned.lesson, sheet.states, troubles, finished=not sheet.halts)

@@ -1,43 +1,64 @@
-"""Runs a notebook's cells, in a process of its own, and logs each verdict as it is given.
+"""Runs a notebook's statements one by one, and restores its names when a kernel has been lost."""
 
-python -m course.exercises.rerunning CELLS LOG
-"""
-
-import json
-import sys
+import ast
+import contextlib
+import tempfile
+import time
 from pathlib import Path
-from typing import Any
 
-from IPython.core.interactiveshell import InteractiveShell
-from traitlets.config import Config
+from course.exercises.statements import Statement
+from course.exercises.supervising import Limits, Outcome, Supervisor
+from course.exercises.working_copy import copy_folder
 
-from course.exercises import checker
-
-
-class _Shell(InteractiveShell):
-    def enable_gui(self, gui: Any = None) -> None:
-        """Do nothing: `%matplotlib` asks for a screen, and there is none."""
+FAITHFUL_RESTARTS = 3  # after these, a slow statement that assigns nothing is not run again
+SLOW = 0.5  # seconds
 
 
-def run_cells(cells: list[tuple[int, str]], log: Path) -> None:
-    """Run the cells in order. Log each cell's start, each verdict and error, and the end."""
+class Rerun:
+    """A notebook that is being run, in as many kernels as it takes."""
 
-    def log_event(**event: object) -> None:
-        with log.open("a", encoding="utf-8") as file:
-            file.write(json.dumps(event) + "\n")
+    def __init__(
+        self, folder: Path, code: str, limits: Limits, environment: dict[str, str]
+    ) -> None:
+        self.folder, self.code, self.limits, self.environment = folder, code, limits, environment
+        self.history: list[tuple[Statement, float, float]] = []  # each with its limit and its time
+        self.kernel: Supervisor | None = None
+        self.starts = 0
+        self.troubles: list[str] = []
+        self.resources = contextlib.AsyncExitStack()
 
-    checker.listeners.append(
-        lambda name, verdict: log_event(exercise=name, state=getattr(verdict, "state", "not run"))
-    )
-    shell = _Shell.instance(config=Config(HistoryManager={"enabled": False}))
-    for number, source in cells:
-        log_event(cell=number)
-        outcome = shell.run_cell(source)
-        if error := outcome.error_before_exec or outcome.error_in_exec:
-            log_event(error=f"cell {number} raised {type(error).__name__}: {error!s:.100}")
-    log_event(cell=None)
+    async def run(self, statement: Statement, seconds: float) -> Outcome:
+        """Run the next statement. One that has to be halted is left out of any later restart."""
+        while self.limits.left and not (self.kernel and self.kernel.is_usable):
+            await self._restart()
+        if not (self.kernel and self.limits.left):
+            return Outcome({}, halt=f"stopped after {self.limits.seconds:g} s")
+        started = time.monotonic()
+        outcome = await self.kernel.run(statement.source, seconds)
+        only_checks = statement.checks and isinstance(statement.node, ast.Expr | ast.Assert)
+        if not (outcome.halt or only_checks):
+            self.history.append((statement, seconds, time.monotonic() - started))
+        return outcome
 
-
-if __name__ == "__main__":
-    sys.path.insert(0, "")  # as in Jupyter, a notebook can import the files beside it
-    run_cells(json.loads(Path(sys.argv[1]).read_bytes()), Path(sys.argv[2]))
+    async def _restart(self) -> None:
+        """Start afresh, with a new copy of the folder, and run again what has run so far."""
+        await self.resources.aclose()
+        temporary = tempfile.TemporaryDirectory(prefix="course-", ignore_cleanup_errors=True)
+        scratch = Path(self.resources.enter_context(temporary))
+        too_large = copy_folder(self.folder, scratch / "work", self.code)
+        if too_large and not self.starts:
+            self.troubles.append(f"too large to copy: {', '.join(too_large)}")
+        self.kernel = kernel = Supervisor(scratch, scratch / "work", self.limits)
+        self.resources.push_async_callback(kernel.close)
+        await kernel.start(self.environment)
+        self.starts += 1
+        for entry in list(self.history):
+            statement, seconds, took = entry
+            is_dispensable = took > SLOW and isinstance(statement.node, ast.Expr | ast.Assert)
+            if not kernel.is_usable:
+                break
+            if is_dispensable and self.starts > FAITHFUL_RESTARTS + 1:
+                continue
+            if (halt := (await kernel.run(statement.source, seconds)).halt) and self.limits.left:
+                self.history.remove(entry)
+                self.troubles.append(f"{halt}, while running cell {statement.cell} again")
