@@ -83,6 +83,16 @@ def _stopped_as_by_ctrl_c() -> Iterator[None]:
         yield
 
 
+def _allow_many_sockets() -> None:
+    """Each worker holds some 25 files open, and macOS starts a program with room for only 256."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with contextlib.suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, 4096), hard))
+
+
 def _mark_all(paths: list[Path], options: argparse.Namespace) -> list["Marking"]:
     import loky
 
@@ -93,6 +103,7 @@ def _mark_all(paths: list[Path], options: argparse.Namespace) -> list["Marking"]
     seconds, for_cell = finite("the time limit", options.limit, 0.001), options.cell_limit
     for_cell = None if for_cell is None else finite("the limit for a cell", for_cell, 0.001)
     workers = loky.cpu_count() if options.workers is None else whole("workers", options.workers, 1)
+    _allow_many_sockets()
     with _stopped_as_by_ctrl_c(), kernel_environment() as environment, status() as progress:
         settings, pool = Settings(seconds, for_cell, environment), ThreadPoolExecutor(workers)
         try:

@@ -11,7 +11,6 @@ from course.exercises.planning import Plan, plan
 from course.exercises.rerunning import Rerun
 from course.exercises.statements import Statement
 from course.exercises.supervising import Limits, Outcome
-from course.support.errors import CourseError
 
 MAX_MEMORY = 4_000_000_000  # for one notebook, so that it cannot bring the others down
 USUAL_LIMIT = 600  # the seconds a notebook for which the next two are meant
@@ -144,7 +143,7 @@ def mark(path: Path, settings: Settings) -> Marking:
     """Run one notebook within the limits, and collect its verdicts."""
     try:
         planned = plan(path)
-    except (CourseError, OSError) as error:
+    except Exception as error:  # whatever one notebook holds, the class must get its marks
         return Marking(path, troubles=[getattr(error, "strerror", None) or str(error)])
     limits = Limits(
         settings.seconds, time.monotonic() + settings.seconds, MAX_MEMORY, settings.stop
@@ -156,7 +155,7 @@ def mark(path: Path, settings: Settings) -> Marking:
         with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
             allowed = settings.cell_seconds or cell_limit(planned.lesson, settings.seconds)
             runner.run(_run(planned, rerun, sheet, allowed))
-    except Exception as error:  # whatever it was, it must not cost the class its marks
+    except Exception as error:
         sheet.halts.append(f"marking failed: {str(error) or type(error).__name__}")
     troubles = sheet.troubles(planned.statements) + rerun.troubles
     return Marking(path, planned.lesson, sheet.states, troubles, finished=not sheet.halts)

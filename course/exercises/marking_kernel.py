@@ -21,7 +21,7 @@ from course.exercises import checker
 SETTINGS = {
     "HistoryManager": {"enabled": False},
     "InteractiveShell": {"xmode": "Minimal"},  # nobody reads a traceback here
-    "IPKernelApp": {"outstream_class": None, "ignore_cwd": True},
+    "IPKernelApp": {"ignore_cwd": True},
 }
 
 
@@ -50,6 +50,8 @@ class UnattendedKernel(IPythonKernel):
 
 class PlainApp(IPKernelApp):
     """Starts a kernel without the settings and start-up files of whoever is marking."""
+
+    outstream_class: Any = None  # so that `print` goes straight to the null device
 
     def load_config_file(self, *args: Any, **options: Any) -> None:
         pass

@@ -1,6 +1,5 @@
 """Runs a notebook's statements one by one, and restores its names when a kernel has been lost."""
 
-import ast
 import contextlib
 import tempfile
 import time
@@ -35,8 +34,7 @@ class Rerun:
             return Outcome({}, halt=f"stopped after {self.limits.seconds:g} s")
         started = time.monotonic()
         outcome = await self.kernel.run(statement.source, seconds)
-        only_checks = statement.checks and isinstance(statement.node, ast.Expr | ast.Assert)
-        if not (outcome.halt or only_checks):
+        if not (outcome.halt or (statement.checks and statement.is_for_show)):
             self.history.append((statement, seconds, time.monotonic() - started))
         return outcome
 
@@ -54,10 +52,9 @@ class Rerun:
         self.starts += 1
         for entry in list(self.history):
             statement, seconds, took = entry
-            is_dispensable = took > SLOW and isinstance(statement.node, ast.Expr | ast.Assert)
             if not kernel.is_usable:
                 break
-            if is_dispensable and self.starts > FAITHFUL_RESTARTS + 1:
+            if self.starts > 1 + FAITHFUL_RESTARTS and took > SLOW and statement.is_for_show:
                 continue
             if (halt := (await kernel.run(statement.source, seconds)).halt) and self.limits.left:
                 self.history.remove(entry)

@@ -14,10 +14,12 @@ LONGEST_CELL = 1_000_000  # characters; a longer one is run in one piece
 UNREADABLE = (SyntaxError, ValueError, RuntimeError, MemoryError)  # what parsing may raise
 DEFINITIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
+MAGIC = "get_ipython()."  # how a magic starts, once IPython has made Python of it
 CALL = r"""\s*\(\s*(?:exercise\s*=\s*)?["']?\s*(\d+\.\d)\b"""  # what follows the name `check`
 TIMING = re.compile(r"\A\s*%%(?:time|capture)[ \t]*\n|^([ \t]*)%time +", re.MULTILINE)
 INSTALLING = re.compile(
-    r"^([ \t]*)(?:[!%](?!%).*?\b)?(?:pip[\d.]*|uv|conda|(?:micro)?mamba|apt|apt-get)"
+    r"^([ \t]*)(?!.*(?:'{3}|\"{3}))(?:[!%](?!%).*?\b)?"  # not the last line of a long string
+    r"(?:pip[\d.]*|uv|conda|(?:micro)?mamba|apt|apt-get)"
     r"(?: +-\S+| +pip)* +(?:install|uninstall|add|remove|sync|update|upgrade)\b(?:.*\\\n)*.*",
     re.MULTILINE,
 )
@@ -38,6 +40,11 @@ class Statement:
     @property
     def is_definition(self) -> bool:
         return isinstance(self.node, DEFINITIONS)
+
+    @property
+    def is_for_show(self) -> bool:
+        """Tell whether it is a bare expression or an assertion, which assigns no name."""
+        return isinstance(self.node, ast.Expr | ast.Assert) and not self.source.startswith(MAGIC)
 
 
 def _parse(source: str) -> list[ast.stmt]:
@@ -136,7 +143,7 @@ class Splitter:
         reads, binds = frozenset(_read_by(node)), frozenset(_bound_by(node))
         checks = frozenset(self._announce_checks(node))
         source = ast.unparse(node)
-        if source.startswith("get_ipython()."):  # a magic keeps its code in a string
+        if source.startswith(MAGIC):  # a magic keeps its code in a string
             checks |= frozenset(self.mentioned(source.replace("\\n", "\n").replace("\\", "")))
         # Only a cell's last value is shown, and kept as `_`.
         source += "" if is_last else "\npass"
