@@ -1,32 +1,28 @@
 """Plausible wrong answers fail, and unusual right ones pass. nbval runs the solutions."""
 
-import ast
-import re
+from decimal import Decimal
+from fractions import Fraction
 
+import numpy as np
 import pytest
-from lessons import statements
+from lessons import LESSONS, cells
+from solutions import SOLUTIONS, answer_of, programs
 
 from course import CourseError
 from course.arena import Score
 from course.arena.referee import Game
+from course.equilibria import hidden
 from course.exercises import check
+from course.games import Kuhn
+from course.games.poker import BET, CALL, FOLD
 from course.lessons import NOTEBOOKS
+from course.search import alphabeta
 
 
 def varied(exercise, old, new):
     """The verdict on an exercise's worked solution, with `old` in it changed to `new`."""
-    (path,) = NOTEBOOKS.glob(f"solutions/{exercise.split('.')[0]:0>2}_*.ipynb")
-    names, changed = {"__name__": "__main__"}, False
-    for statement in statements(path):
-        source = ast.unparse(statement)
-        wanted = re.match(rf"assert (check\('{exercise}'.*)", source, re.S)
-        if wanted or not isinstance(statement, ast.Assert | ast.Expr):
-            changed |= old in source
-            if wanted:
-                assert changed
-                return eval(wanted[1].replace(old, new), names)
-            exec(source.replace(old, new), names)
-    raise AssertionError(f"no solution for {exercise}")
+    assert old in SOLUTIONS[exercise]
+    return check(exercise, answer_of(SOLUTIONS[exercise].replace(old, new)))
 
 
 @pytest.mark.parametrize(
@@ -57,12 +53,12 @@ def varied(exercise, old, new):
         ("10.1", {"low": 0.66, "high": 0.87}, "four extra games"),
         ("16.1", {"b2": (2, 4), "a1": (0, 2)}, "For b2"),
         ("17.2", {"move": "c3", "share": 0.52}, "most visits"),
-        ("17.3", lambda position: min(position.moves()), "needs 70%"),
         ("17.3", lambda position: 0, "forfeited"),
         ("18.1", {"chance": 30 / 35, "expected": 1.6}, "all fifteen"),
         ("18.1", {"chance": 0.6, "expected": 0.8}, "Two cells"),
         ("18.2", lambda marks: "xxxx" in marks * 2, "way round"),
         ("18.2", lambda marks: None, "True or False"),
+        ("18.1", {"chance": 0.6, "expected": 1.56}, "Two cells"),
         ("19.1", {"c = 1": "A", "c = 4": "C"}, "With c = 1"),
         ("19.2", lambda size, owners: [-owner for owner in owners], "Red's task"),
         ("19.2", lambda size, owners: owners, "a stone for each"),
@@ -97,8 +93,8 @@ def test_wrong_answers(exercise, answer, cause):
         ("3.2", "values, discount))", "values, 1))"),
         ("3.3", "r + discount * values.get(s, 0)", "discount * (r + values.get(s, 0))"),
         ("11.2", "v.value(later)", "v.value(afterstates[-1])"),
-        ("11.3", "(1 - guess ** 2)", "1"),
-        ("12.2", "min(max(guess, node.low), node.high)", "max(guess, node.low)"),
+        ("11.3", "(1 - estimate ** 2)", "1"),
+        ("12.2", "min(max(estimate, node.low), node.high)", "max(estimate, node.low)"),
         (
             "12.3",
             "options = [evaluate(position)]",
@@ -186,6 +182,17 @@ def test_other_right_answers(exercise, old, new):
     assert varied(exercise, old, new)
 
 
+def test_each_lesson_starts_with_its_exercises_faulty_or_blank():
+    prose = "".join(text for path in LESSONS for text in cells(path, "markdown"))
+    for exercise, program in programs(NOTEBOOKS).items():
+        expected = "wrong" if f"Exercise {exercise}: find the" in prose else "not attempted"
+        assert check(exercise, answer_of(program)).state == expected, exercise
+
+
+def test_a_compiled_search_is_told_that_it_cannot_be_watched():
+    assert "cannot watch" in check("5.3", lambda position: alphabeta(position).move).message
+
+
 def test_blank_answers():
     def unfinished(position):
         raise NotImplementedError
@@ -228,11 +235,54 @@ def test_slips_of_the_pen_are_named():
     assert "return" not in check("14.3", lambda path, result: None).message
 
 
-def test_an_overrun_by_our_own_opponent_is_not_the_learners(monkeypatch):
+def test_less_common_slips_are_named():
+    def remembers(node, line=[]):  # noqa: B006
+        line += answer_of(SOLUTIONS["14.2"])(node)
+        return line
+
+    assert "keeps its contents" in check("14.2", remembers).message
+    assert "'2' is text" in check("16.1", {"b2": ("2", "3"), "a1": (0, 2)}).message
+    assert "'True' is text" in check("1.2", lambda game, x, y: "True").message
+    assert "is text" in check("5.1", "[1, 12, 5, 11]").message
+    assert "0.909090909" in check("10.3", lambda lead: 0.909 if lead else 0.5).message
+
+
+@pytest.mark.parametrize(
+    ("exercise", "answer"),
+    [
+        ("0.1", " C2"),
+        ("0.1", np.int64(6)),
+        ("1.1", {"kicker": Fraction(2, 3), "keeper": Decimal("0.56")}),
+        ("4.1", {"move": np.argmin([4, 7, 0]), "value": np.array(0.0)}),
+        ("5.1", np.array([11.0, 5, 12, 1])),
+        ("5.1", frozenset({1, 5, 11, 12})),
+        ("8.1", {"value": np.float32(2.6), "move": 1}),
+        ("16.1", {"b2": np.array([2, 3]), "a1": [0, 2]}),
+    ],
+)
+def test_answers_by_hand_in_other_types(exercise, answer):
+    assert check(exercise, answer)
+
+
+def test_a_weak_agent_is_told_so_and_our_own_overrun_is_not_the_learners(monkeypatch):
     def match(answer, opponent, start, games, **options):
         forfeits = ["took more than 1 s over a move"] + [""] * (games - 1)
-        return Score(tuple(Game(n, 1, (), why, (0, 0)) for n, why in enumerate(forfeits)), start)
+        points = [1] + [answer(start)] * (games - 1)
+        played = zip(range(games), points, forfeits, strict=True)
+        return Score(tuple(Game(n, won, (), why, (0, 0)) for n, won, why in played), start)
 
     monkeypatch.setattr("course.exercises.lesson17.match", match)
-    verdict = check("17.3", lambda position: 0)
+    verdict = check("17.3", lambda position: 1)
     assert verdict and "of 38 games" in verdict.message
+    assert "needs 70%" in check("17.3", lambda position: 0).message
+
+
+@pytest.mark.parametrize("a", [0, 0.2, 1 / 3])
+def test_the_policies_of_exercise_15_3_are_equilibria(a):
+    bets = {"J": a, "Q": 0, "K": 3 * a, "J check": 1 / 3, "Q check": 0, "K check": 1}
+    calls = {"J bet": 0, "Q bet": 1 / 3, "K bet": 1, "J check bet": 0, "K check bet": 1}
+    calls["Q check bet"] = answer_of(SOLUTIONS["15.3"])(a)
+    policy = {seen: {CALL: 1 - p, BET: p} for seen, p in bets.items()}
+    policy |= {seen: {FOLD: 1 - p, CALL: p} for seen, p in calls.items()}
+    assert hidden.exploitability(Kuhn(), policy) < 1e-9
+    assert hidden.value(Kuhn(), policy) == pytest.approx(-1 / 18)

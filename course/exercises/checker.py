@@ -11,10 +11,15 @@ import importlib.util
 import math
 import numbers
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextvars import ContextVar
+from decimal import Decimal
 from fractions import Fraction
+from functools import partial
+from itertools import islice
 from typing import Any, Literal
+
+import numpy as np
 
 from course.support.errors import CourseError, describe
 from course.support.seeds import seeded
@@ -22,6 +27,7 @@ from course.views.display import show
 from course.views.palette import GREEN, GREY, RED
 from course.views.svg import tag
 
+MAX_ITEMS = 1000  # that are read from a generator, which may be endless
 State = Literal["right", "wrong", "not attempted"]
 HEADINGS = {
     "right": ("✓", "is right.", GREEN),
@@ -60,11 +66,11 @@ listeners: list[Callable[[str, Verdict | None], None]] = []
 
 
 class Wrong(Exception):
-    """Raised by a check, with the case that shows the fault."""
+    """Raised by a check, with the case that shows the fault, or a `partial` that draws it."""
 
     def __init__(self, message: str, case: Any = None) -> None:
         super().__init__(message)
-        self.case = case
+        self.case = case() if isinstance(case, partial) else case
 
 
 class _NotAttempted(Exception):
@@ -75,9 +81,17 @@ class _NotAttempted(Exception):
 _returned: ContextVar[list[object]] = ContextVar("returned")
 
 
+def plain(value: Any) -> Any:
+    """Turn NumPy's numbers into Python's, and an array or a generator into a list."""
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    return list(islice(value, MAX_ITEMS)) if isinstance(value, Iterator) else value
+
+
 def call(function: Any, *args: Any, case: Any = None, on: str = "") -> Any:
     """Run a learner's function for its result. If it raises, that is a wrong answer on `case`."""
     result = perform(function, *args, case=case, on=on)
+    result = perform(plain, result, case=case, on=on)  # a generator's code runs only now
     _returned.get([])[:] = [result]
     return result
 
@@ -103,12 +117,13 @@ def named(answer: object, *names: str) -> list[Any]:
         raise Wrong(f"Give a dictionary with the keys {', '.join(map(repr, names))}.")
     if blank := [name for name in names if answer[name] is ...]:
         raise Wrong(f"Fill in {blank[0]!r} too.")
-    return [answer[name] for name in names]
+    return [plain(answer[name]) for name in names]
 
 
-def close(got: object, expected: float | Fraction, tolerance: float = 1e-9) -> bool:
+def close(got: Any, expected: float | Fraction, tolerance: float = 1e-6) -> bool:
     """Is `got` a real number within `tolerance` of `expected`?"""
-    return isinstance(got, numbers.Real) and math.isclose(got, expected, abs_tol=tolerance)
+    is_number = isinstance(got := plain(got), numbers.Real | Decimal)
+    return is_number and math.isclose(got, expected, abs_tol=tolerance)
 
 
 def exercises_of(lesson: int) -> dict[str, Callable[[Any], str]]:
@@ -153,15 +168,24 @@ def check(exercise: str, answer: Any) -> Verdict:
     return verdict
 
 
+def _texts(value: Any, depth: int = 3) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif depth and isinstance(value, dict | list | tuple | set):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _texts(part, depth - 1)
+
+
 def _slip(answer: Any, returned: list[object]) -> str:
     """Name a slip of the pen that would explain a wrong answer, if there is one."""
     if returned and returned[0] is None:
         return " Your function returned None; is a `return` missing?"
-    for given in answer, *returned:
-        given = list(given.values()) if isinstance(given, dict) else given
-        for part in given if isinstance(given, list | tuple | set) else [given]:
-            if isinstance(part, str) and re.fullmatch(r"\s*[-+]?[\d./]*\d\s*", part):
-                return f" In quotes, {part!r} is text; write the number without them."
+    for text in _texts([answer, *returned]):
+        if re.fullmatch(r"\W*\d[\W\d]*|True|False", text):
+            return f" In quotes, {text!r} is text; write it without them."
+    defaults = getattr(answer, "__defaults__", None) or ()
+    if any(isinstance(value, list) and value for value in defaults):
+        return " A list that is an argument's default keeps its contents from one call to the next."
     return ""
 
 

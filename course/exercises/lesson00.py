@@ -1,12 +1,16 @@
 """Start here."""
 
+import functools
+import random
 from itertools import product
 from typing import Any
 
-from course.arena import random_agent
+from course.exercises.cases import random_game
 from course.exercises.checker import Wrong, call
+from course.exercises.comparing import items, same_set, written
 from course.games import Hex, after
 from course.games.interface import legal
+from course.search.results import Result
 from course.support.errors import CourseError
 from course.views import board
 from course.views.boards.drawing import side_name
@@ -28,31 +32,46 @@ def exercise_1(answer: Any) -> str:
     return "Blue's chain runs a3, b3, c2, d2."
 
 
+@functools.cache
+def _positions() -> list[tuple[Hex, list[int]]]:
+    """List unfinished positions, each with the moves that win at once."""
+    rng = random.Random(0)
+    found: dict[Hex, None] = {}
+    for size, games, last in [(2, 30, 4), (3, 25, 9), (4, 6, 6), (5, 4, 6), (7, 2, 3), (11, 2, 2)]:
+        for _ in range(games):
+            found |= dict.fromkeys(random_game(Hex(size), rng)[0][-last - 1 : -1])
+    ordered = sorted(found, key=lambda p: (p.size, -len(list(p.moves()))))
+    return [(p, [move for move in p.moves() if p.play(move).is_over()]) for p in ordered]
+
+
 def exercise_2(answer: Any) -> str:
-    for size, _ in product((2, 3, 4, 5), range(10)):
-        position = Hex(size)
-        while not position.is_over():
-            wins = [move for move in position.moves() if position.play(move).is_over()]
-            move = call(answer, position, case=position)
-            if not _play(position, move).is_over() and wins:
-                raise Wrong(
-                    f"{side_name(position, position.player)} can win at {position.name(wins[0])}, "
-                    f"but you played {position.name(legal(position, move))}.",
-                    position,
-                )
-            position = position.play(random_agent(position))
+    for position, wins in _positions():
+        move = call(answer, position, case=position)
+        move = move.move if isinstance(move, Result) else move  # as in a match
+        if not _play(position, move).is_over() and wins:
+            raise Wrong(
+                f"{side_name(position, position.player)} can win at {position.name(wins[0])}, "
+                f"but you played {position.name(legal(position, move))}.",
+                position,
+            )
     return "Try it: play(games.Hex(5), opportunist)"
 
 
+def _marked(row: int, column: int, found: Any) -> Any:
+    size, given = max(row, column) + 2, items(found, ordered=False) or []
+    notes = {cell: "?" for cell in range(size**2) if divmod(cell, size) in given}
+    return board(Hex(size).play(row * size + column), notes, title="? marks your cells")
+
+
 def exercise_3(answer: Any) -> str:
-    for row, column in product(range(1, 6), repeat=2):
-        found = sorted(map(tuple, call(answer, row, column)))
-        if found != [(row + down, column + right) for down, right in STEPS]:
-            size = max(row, column) + 2
-            notes = {r * size + c: "?" for r, c in found if 0 <= r < size and 0 <= c < size}
+    for row, column in sorted(product(range(1, 10), repeat=2), key=max):
+        asked = f"neighbours({row}, {column})"
+        found = call(answer, row, column, on=asked)
+        right = [(row + down, column + across) for down, across in STEPS]
+        if not same_set(found, right):
             raise Wrong(
-                f"neighbours({row}, {column}) should be the six cells that touch the stone, "
-                "counting rows and columns from 0. You gave those with a question mark.",
-                board(Hex(size).play(row * size + column), notes),
+                f"{asked} should be the six cells that touch the stone, as (row, column) pairs "
+                f"that count from 0, but you gave {written(found)}.",
+                _marked(row, column, found),
             )
     return "Each row is shifted half a cell to the right of the row above."

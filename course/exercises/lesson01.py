@@ -1,25 +1,27 @@
 """Nash equilibria."""
 
+import functools
 import random
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import combinations, product
 from typing import Any
 
 import numpy as np
 
-from course.equilibria import MatrixGame, all_equilibria, classic, exploitability
-from course.exercises.cases import listed
+from course.equilibria import MatrixGame, all_equilibria, classic
 from course.exercises.checker import Wrong, call, close, named
+from course.exercises.comparing import expect_list, expect_truth, listed
 from course.views.svg import number
 
 
-def small_games() -> Iterator[MatrixGame]:
-    yield from map(classic, ["Matching pennies", "Prisoner's dilemma"])
+def _games(shapes: list[tuple[int, int]]) -> Iterator[MatrixGame]:
+    yield from map(classic, ["Matching pennies", "Prisoner's dilemma", "Bach or Stravinsky"])
     yield MatrixGame([[3, 0], [1, 2]], [[1, 0], [2, 5]])
-    yield from map(classic, ["Bach or Stravinsky", "Chicken"])
-    yield MatrixGame([[60, 90], [100, 40]])
+    yield MatrixGame([[-1, -4], [-3, -2]], [[-7, -5], [-1, -6]])
+    yield MatrixGame([["1/1000", 0], [0, "1/500"]], [[0, "1/400"], ["1/2000", 0]])  # small gains
     rng = random.Random(0)
-    for height, width in [(2, 2)] * 12 + [(2, 3), (3, 2), (3, 3)] * 4:
+    for height, width in shapes:
         A, B = ([rng.choices(range(-4, 6), k=width) for _ in range(height)] for _ in range(2))
         yield MatrixGame(A, B)
 
@@ -41,37 +43,59 @@ def exercise_1(answer: Any) -> str:
     return "The kicker's best case is on the right, and yet he should go left more often."
 
 
-def _gainer(game: MatrixGame, x: Any, y: Any) -> str:
-    gain = max(game.A @ y) - x @ game.A @ y
-    return f"Row can gain {number(gain)}" if gain else "Column can gain"
+def _even_mixtures(size: int) -> list[list[Fraction]]:
+    """List each pure strategy, and then the even mixture of each larger set of actions."""
+    supports = (some for count in range(size) for some in combinations(range(size), count + 1))
+    return [[Fraction(action in some, len(some)) for action in range(size)] for some in supports]
+
+
+@functools.cache
+def _profiles() -> list[tuple[MatrixGame, Any, Any, str]]:
+    """List games with a strategy for each player, and who can gain by changing, if either can."""
+    # Each player is indifferent between the first two actions, and a third may be better still.
+    pennies = np.array([[1, -1], [-1, 1], [1, 0]])
+    games = [
+        *_games([(2, 2)] * 6 + [(2, 3), (3, 2)] * 2),
+        *(MatrixGame(A) for A in (pennies, -pennies.T, [[0, -1, 2], [1, 0, -1], [-2, 1, 0]])),
+    ]
+    profiles = []
+    for game in games:
+        found = all_equilibria(game)
+        xs, ys = (
+            dict.fromkeys(map(tuple, [*_even_mixtures(size), *(each[p] for each in found)]))
+            for p, size in enumerate(game.A.shape)
+        )
+        for x, y in product(map(np.array, xs), map(np.array, ys)):
+            his, hers = game.A @ y, x @ game.B
+            gains = {"Row": max(his) - x @ his, "Column": max(hers) - hers @ y}
+            gainers = (f"{who} can gain {number(gain)}" for who, gain in gains.items() if gain)
+            profiles.append((game, x, y, next(gainers, "")))
+    return profiles
 
 
 def exercise_2(answer: Any) -> str:
-    for game in small_games():
-        found = all_equilibria(game)
-        xs, ys = (
-            [*np.eye(size, dtype=int).tolist(), [Fraction(1, size)] * size, *(e[p] for e in found)]
-            for p, size in enumerate(game.A.shape)
-        )
-        for x, y in ((game.strategy(0, x), game.strategy(1, y)) for x in xs for y in ys):
-            on = f"x = {listed(x)} and y = {listed(y)}"
-            said, right = (
-                call(answer, game, x, y, case=game, on=on),
-                exploitability(game, x, y) == 0,
-            )
-            if not isinstance(said, bool | np.bool_) or said != right:
-                why = "neither player can gain" if right else f"{_gainer(game, x, y)} by changing"
-                raise Wrong(f"With {on}, {why}, but you returned {said!r}.", game)
+    for game, x, y, gainer in _profiles():
+        on = f"x = {listed(x)} and y = {listed(y)}"
+        said = call(answer, game, x.copy(), y.copy(), case=game, on=on)
+        claim = f"With {on}, {gainer or 'neither player can gain'} by changing. So the answer is"
+        expect_truth(said, not gainer, claim, game)
     return "Checking an equilibrium is easy. It is finding one that is hard."
 
 
+@functools.cache
+def _mixed_games() -> list[tuple[MatrixGame, list[Fraction]]]:
+    """List two-by-two games in which both players can mix, with their first actions' chances."""
+    return [
+        (game, [row[0], column[0]])
+        for game in _games([(2, 2)] * 40)
+        if not (found := all_equilibria(game)).continua()
+        for row, column, _ in found
+        if all(row + column)
+    ]
+
+
 def exercise_3(answer: Any) -> str:
-    for game in small_games():
-        found = all_equilibria(game)
-        for row, column, _ in found if game.A.shape == (2, 2) and not found.continua() else ():
-            if all(row + column):
-                said = call(answer, game, case=game)
-                if not (len(said) == 2 and close(said[0], row[0]) and close(said[1], column[0])):
-                    right = listed([row[0], column[0]])
-                    raise Wrong(f"The chances are {right}, but you returned {listed(said)}.", game)
+    for game, right in _mixed_games():
+        claim = "Row's and Column's chances of their first actions are"
+        expect_list(call(answer, game, case=game), right, claim, game)
     return "Your own payoffs decide how your opponent mixes."

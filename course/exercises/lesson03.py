@@ -1,17 +1,20 @@
 """Markov games."""
 
-import itertools
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
 
 from course.exercises.checker import Wrong, call, close, named
+from course.exercises.comparing import expect_values, written
 from course.views.svg import Picture, number, table
 
-STATES, ACTIONS = ["far", "near", "close"], ["run", "shoot"]
+STATES = ["far", "near", "close", "wide", "offside"]
+ACTIONS = ["run", "shoot", "pass", "wait"]
+CHANCES = [(1,), (0.1, 0.9), (0.75, 0.25), (0.2, 0.3, 0.5), (0.25, 0.25, 0.25, 0.25)]
 
 Problem = dict[tuple[str, str], list[tuple[float, float, str | None]]]
 
@@ -26,27 +29,25 @@ OUTCOMES: Problem = {
 }
 
 
-def _problems(count: int) -> Iterator[tuple[Problem, Callable[[str, str], Any], Picture]]:
-    """Yield that problem and then random ones, each with its `outcomes` function and a table."""
-    problem = OUTCOMES
-    for _ in range(count):
-        rows = [[*key, str(listed)] for key, listed in problem.items()]
-        yield (
-            problem,
-            partial(_outcomes, problem),
-            table(rows, "state", "action", "outcomes"),
-        )
-        problem = {
-            key: [
-                (chance, random.randint(-3, 3), random.choice([*STATES, None]))
-                for chance in random.choice([(1,), (0.1, 0.9), (0.75, 0.25), (0.2, 0.3, 0.5)])
-            ]
-            for key in OUTCOMES
+def _problems(rng: random.Random, each: int) -> Iterator[tuple[Problem, list[str], list[str]]]:
+    """Yield that problem and then random ones, each with its states and its actions."""
+    yield OUTCOMES, STATES[:3], ACTIONS[:2]
+    for (height, width), _ in product([(1, 2), (2, 1), (2, 2), (3, 3), (5, 4)], range(each)):
+        states, actions = rng.sample(STATES, height), rng.sample(ACTIONS, width)
+        problem: Problem = {
+            key: [(p, rng.randint(-3, 3), rng.choice([*states, None])) for p in rng.choice(CHANCES)]
+            for key in product(states, actions)
         }
+        yield problem, states, actions
 
 
 def _outcomes(problem: Problem, state: str, action: str) -> Any:
     return list(problem[state, action])
+
+
+def _table(problem: Problem, keys: list[tuple[str, str]]) -> Picture:
+    rows = [[*key, str(problem[key])] for key in keys]
+    return table(rows, "state", "action", "outcomes: (probability, reward, next state)")
 
 
 def exercise_1(answer: Any) -> str:
@@ -63,43 +64,52 @@ def exercise_1(answer: Any) -> str:
 
 
 def exercise_2(answer: Any) -> str:
-    values = {"far": 0.5, "near": 0.8, "close": 1.0}
-    for problem, outcomes, shown in _problems(40):
-        for discount, state in itertools.product((0.9, 0.7, 0.2), STATES):
+    rng = random.Random(0)
+    for problem, states, actions in _problems(rng, 20):
+        values = {state: rng.randint(-12, 12) / 2 for state in states}
+        if problem is OUTCOMES:
+            values = {"far": 0.5, "near": 0.8, "close": 1.0}
+        for state, discount in product(states, (0.9, 0.5, 0.1, 1)):
             worth = {
                 action: sum(
                     p * (r + discount * values.get(s or "", 0))
                     for p, r, s in problem[state, action]
                 )
-                for action in ACTIONS
+                for action in actions
             }
             on = f"{state!r}, with values {values} and a discount of {discount}"
-            arguments = state, list(ACTIONS), outcomes, dict(values), discount
-            found, best = call(answer, *arguments, case=shown, on=on), max(worth.values())
-            if found not in [action for action in ACTIONS if close(worth[action], best)]:
-                right = max(ACTIONS, key=worth.__getitem__)
+            shown = partial(_table, problem, [(state, action) for action in actions])
+            arguments = state, list(actions), partial(_outcomes, problem), dict(values), discount
+            found = call(answer, *arguments, case=shown, on=on)
+            best = [action for action in actions if close(worth[action], max(worth.values()))]
+            if found not in best:
                 raise Wrong(
-                    f"In {on}, the best action is {right!r}, but you returned {found!r}.", shown
+                    f"In {on}, the best action is {best[0]!r}, which is worth "
+                    f"{number(worth[best[0]])}, but you gave {written(found)}.",
+                    shown,
                 )
-        values = {state: random.randint(-5, 5) for state in STATES}
     return "With the right values, one step of looking ahead is all that it takes."
 
 
 def exercise_3(answer: Any) -> str:
-    for (problem, outcomes, shown), discount, actions in itertools.product(
-        _problems(5), (0.5, 0.9), itertools.product(ACTIONS[::-1], repeat=3)
-    ):
-        policy = dict(zip(STATES, actions[::-1], strict=True))  # so that far is the first to run
-        steps = [problem[pair] for pair in policy.items()]
-        moves = [[sum(p for p, _, s in step if s == state) for state in STATES] for step in steps]
-        rewards = [sum(p * r for p, r, _ in step) for step in steps]
-        right = np.linalg.solve(np.eye(3) - discount * np.array(moves), rewards)
-        found = call(answer, list(STATES), outcomes, dict(policy), discount, case=shown)
-        for state, value in zip(STATES, right, strict=True):
-            if not close(found[state], value, 1e-4):
-                raise Wrong(
-                    f"Under {policy}, with a discount of {discount}, {state} is worth "
-                    f"{number(value)}, but you have {number(found[state])}.",
-                    shown,
-                )
+    rng = random.Random(0)
+    for problem, states, actions in _problems(rng, 3):
+        choices = [rng.choices(actions, k=len(states))]
+        if problem is OUTCOMES:
+            choices = [["run"] * runs + ["shoot"] * (3 - runs) for runs in range(4)]
+        for chosen, discount in product(choices, (0.5, 0.9)):
+            policy = dict(zip(states, chosen, strict=True))
+            steps = [problem[pair] for pair in policy.items()]
+            moves = [[sum(p for p, _, s in step if s == to) for to in states] for step in steps]
+            rewards = [sum(p * r for p, r, _ in step) for step in steps]
+            right = np.linalg.solve(np.eye(len(states)) - discount * np.array(moves), rewards)
+            shown = partial(_table, problem, list(policy.items()))
+            arguments = list(states), partial(_outcomes, problem), policy, discount
+            expect_values(
+                call(answer, *arguments, case=shown),
+                dict(zip(states, right.round(9), strict=True)),
+                f"Under this policy, with a discount of {discount}, {{}} is worth",
+                shown,
+                tolerance=1e-3,  # enough for the 100 sweeps of the lesson's value iteration
+            )
     return "Only what comes later is discounted: the reward of this step counts in full."

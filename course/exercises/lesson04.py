@@ -1,14 +1,15 @@
 """Minimax."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import product
 from typing import Any, NamedTuple, Self
 
-from course.exercises.cases import best_moves, small_trees, true_value, with_any_turns
+from course.exercises.cases import best_moves, small_games, true_value, turns
 from course.exercises.checker import Wrong, call, close, named, perform
-from course.games import MAX, MIN, Coins, Position, game_tree
-from course.games.checks import check_interface
-from course.search.hashing import table_key
+from course.exercises.comparing import expect_number, expect_set, expect_truth, written
+from course.games import MAX, MIN, Position, game_tree
+from course.games.checks import METHODS, check_interface
 from course.views import draw_tree
 from course.views.svg import number
 
@@ -29,16 +30,11 @@ def exercise_1(answer: Any) -> str:
 
 
 def exercise_2(answer: Any) -> str:
-    games: list[Position] = [
-        *small_trees(),
-        *map(Coins, range(1, 8)),
-        *with_any_turns(small_trees(per_shape=4)),
-    ]
-    for tree in games:
-        found, expected = call(answer, tree, case=tree), best_moves(tree)
-        if not hasattr(found, "__iter__") or sorted(found := list(found)) != expected:
-            message = f"Here the best moves are {expected}, but you gave {found}."
-            raise Wrong(message, draw_tree(tree, true_value))
+    for position in small_games():
+        if not position.is_over():
+            picture = partial(draw_tree, position, true_value, depth=5)
+            found, claim = call(answer, position, case=picture), turns(position)
+            expect_set(found, best_moves(position), f"{claim}The best moves are", picture)
     return "It finds every best move, for both players."
 
 
@@ -64,53 +60,55 @@ class Doubles(NamedTuple):
 
 
 def exercise_3(answer: Any) -> str:
+    coins: list[Position]
     coins = [Doubles(count, player) for count in range(1, 11) for player in (MAX, MIN)]
-    games: list[Position] = [
-        *coins,
-        *small_trees(per_shape=4),
-        *with_any_turns(small_trees(per_shape=8)),
-    ]
-    for position in games:
-        found, expected = call(answer, position), position.player * true_value(position)
-        if not close(found, expected):
-            rules = ""
-            if isinstance(position, Doubles):
-                rules = f"Coins: {position.coins}. Whoever takes two coins moves again. "
-            raise Wrong(
-                f"{rules}The value for the player to move is {number(expected)}, but you returned "
-                f"{number(found)}. The picture shows values for Max.",
-                draw_tree(position, true_value, depth=3),
-            )
+    for position in (*coins, *small_games()):
+        rules = turns(position)
+        if isinstance(position, Doubles):
+            rules = f"Coins: {position.coins}. Whoever takes two coins moves again. "
+        picture = partial(draw_tree, position, true_value, depth=3)
+        expect_number(
+            call(answer, position, case=picture),
+            position.player * true_value(position),
+            f"{rules}The picture shows values for Max. The value for the player to move is",
+            picture,
+        )
     return "It is right whether or not the turn changes."
 
 
 def _wythoff_moves(left: int, right: int) -> Iterator[int]:
-    for a, b in product(range(left + 1), range(right + 1)):
-        if a + b > 0 and (a == 0 or b == 0 or a == b):
-            yield 10 * a + b
+    yield from range(1, right + 1)
+    yield from range(10, 10 * left + 1, 10)
+    yield from range(11, 11 * min(left, right) + 1, 11)
 
 
-def _expect(question: str, found: Any, expected: Any) -> None:
-    if found != expected:
-        raise Wrong(f"{question} should be {expected}, but it is {found}.")
+def _expect_piles(position: Any, name: str, left: int, right: int, player: int) -> None:
+    """Judge a position by what it does, so that it may be of any kind of class."""
+    if not all(hasattr(position, member) for member in ("player", *METHODS)):
+        raise Wrong(f"{name} should be a position, but it is {written(position)}.")
+    expect_number(position.player, player, f"{name}.player should be")
+    is_over = left == right == 0
+    expect_truth(call(position.is_over, on=name), is_over, f"{name}.is_over() should be")
+    if is_over:
+        expect_number(call(position.result, on=name), -player, f"{name}.result() should be")
+    else:
+        claim = f"With piles of {left} and {right}, {name}.moves() should be"
+        expect_set(call(position.moves, on=name), list(_wythoff_moves(left, right)), claim)
 
 
 def exercise_4(answer: Any) -> str:
     piles = sorted(product(range(10), repeat=2), key=sum)
     for (left, right), player in product(piles, (MAX, MIN)):
         name = f"Wythoff({left}, {right}, {player})"
-        position = call(answer, left, right, player, on=name)
-        over = left == right == 0
-        _expect(f"{name}.is_over()", call(position.is_over, on=name), over)
-        if over:
-            _expect(f"{name}.result()", call(position.result, on=name), -player)
-            continue
-        moves = sorted(_wythoff_moves(left, right))
-        _expect(f"{name}.moves(), sorted,", sorted(call(position.moves, on=name)), moves)
-        for move in moves:
-            expected = answer(left - move // 10, right - move % 10, -player)
-            found = call(position.play, move, on=name)
-            if table_key(found) != table_key(expected):  # a plain class has no `==`
-                raise Wrong(f"{name}.play({move}) should be {expected}, but it is {found}.")
-    perform(check_interface, answer(3, 5), on="a few moves")
+        position = perform(answer, left, right, player, on=name)
+        _expect_piles(position, name, left, right, player)
+        for move in _wythoff_moves(left, right):
+            played = f"{name}.play({move})"
+            child = call(position.play, move, on=played)
+            _expect_piles(child, played, left - move // 10, right - move % 10, -player)
+            if child is position:
+                raise Wrong(f"{played} should return a new position, and leave the old one alone.")
+    position = perform(answer, 3, 5, on="Wythoff(3, 5)")
+    _expect_piles(position, "Wythoff(3, 5)", 3, 5, MAX)
+    perform(check_interface, position, on="a few moves")
     return "The rules are right for all piles up to nine. Now find the lost piles."

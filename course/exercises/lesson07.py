@@ -2,16 +2,31 @@
 
 import functools
 import math
+import numbers
 import random
-from itertools import product
+from collections.abc import Mapping
+from itertools import combinations, product
 from typing import Any
 
+from course.exercises.cases import (
+    DEEP_SHAPES,
+    SHAPES,
+    random_game,
+    random_trees,
+    true_value,
+    watched,
+)
 from course.exercises.checker import Wrong, call, close, named
-from course.games import TicTacToe, connect4
+from course.exercises.comparing import expect_number, written
+from course.games import Position, TicTacToe, Tree, connect4, random_tree
 from course.views.svg import number
 
 CELLS = list(product(range(1, 8), range(1, 7)))
-WINDOWS = [(1, 2), (-2, -1), (0, 2), (-2, 0), (0, 1), (-1, 0), (-2, 2)]
+# The faulty version is wrong on few boards, and these are among the fullest of them.
+TRAPS = ["XXO/.../.O.", "X../.X./O.O", ".../XXO/O..", "X../.OX/...", "X../.O./..X", ".../.X./O.."]
+# Results stay from -1 to 1, so an answer may take a win as exact.
+RESULTS: list[Any] = [(-1, 0, 1), [quarters / 4 for quarters in range(-4, 5)]]
+WINDOWS = list(combinations([-math.inf, -1, -0.5, 0, 0.25, 0.5, 1, math.inf], 2))
 
 
 def exercise_1(answer: Any) -> str:
@@ -26,20 +41,22 @@ def exercise_1(answer: Any) -> str:
     return "Each side plays five more discs, and Yellow's is the last."
 
 
-def _bits(board: Any) -> Any:
-    if not isinstance(board, int):
-        return board
-    return [bit for bit in range(board.bit_length()) if board >> bit & 1]
+def _bits(board: Any) -> str:
+    if not isinstance(board, numbers.Integral) or not 0 <= int(board) < 2**100:
+        return written(board)
+    return f"the bits {[bit for bit in range(100) if int(board) >> bit & 1]}"
 
 
 def exercise_2(answer: Any) -> str:
-    for cells in [*([cell] for cell in CELLS), [], *(random.sample(CELLS, 20) for _ in range(20))]:
+    rng = random.Random(0)
+    several = [rng.sample(CELLS, count) for count in range(2, len(CELLS) + 1) for _ in range(2)]
+    for cells in [*([cell] for cell in CELLS), [], *several]:
         bits = sum(connect4.bit(*cell) for cell in cells)
         expected = sum(connect4.bit(8 - column, row) for column, row in cells)
         found = call(answer, bits, on=f"mirror({bits:_})")
         if found != expected:
             raise Wrong(
-                f"The mirror of the bits {_bits(bits)} should be {_bits(expected)}, "
+                f"The mirror of {_bits(bits)} should be {_bits(expected)}, "
                 f"but you gave {_bits(found)}."
             )
     return "Store a position under the smaller of the two, and mirror images share an entry."
@@ -52,29 +69,67 @@ def _value(position: TicTacToe) -> int:
     return max(-_value(position.play(move)) for move in position.moves())
 
 
+@functools.cache
+def _trees() -> list[Tree]:
+    return random_trees([*SHAPES[:8], *DEEP_SHAPES[:2]], RESULTS, 3)
+
+
+def _share_table(answer: Any, position: Position, windows: list[tuple[float, float]]) -> None:
+    """Search with one window after another and the same table, as a solver does."""
+    table: dict[Any, Any] = {}
+    value = position.player * true_value(position)
+    earlier: list[str] = []
+    for alpha, beta in windows:
+        window = f"({number(alpha)}, {number(beta)})"
+        found = call(answer, position, alpha, beta, table, case=position, on=f"the window {window}")
+        is_bound = isinstance(found, numbers.Real) and (
+            max(float(found), value) <= alpha or min(float(found), value) >= beta
+        )
+        if not (is_bound or close(found, value)):
+            left = f"the table left by the windows {', '.join(earlier)}"
+            raise Wrong(
+                f"With the window {window} and {left if earlier else 'an empty table'}, you gave "
+                f"{written(found)}, but this is worth {number(value)} to the player to move.",
+                position,
+            )
+        earlier.append(window)
+
+
+def _entries(table: Any) -> int:
+    """Count what a table holds, even if it is split into several."""
+    inner = [part for part in table.values() if isinstance(part, Mapping)]
+    return len(table) + sum(map(_entries, inner))
+
+
+def _uses_table(answer: Any, order: int) -> bool:
+    """Tell whether more than one line's nodes are stored, and a second search is then shorter."""
+    tree = random_tree(3, 3, order, seed=0)
+    tree = tree._replace(values=tree.values / 32, stakes=1.0)
+    (copy, seen), expanded = watched(tree, "play"), []
+    table: dict[Any, Any] = {}
+    for _ in range(2):
+        seen.clear()
+        call(answer, copy, -math.inf, math.inf, table, case=tree)
+        expanded.append(len(seen))
+    return expanded[1] < expanded[0] and _entries(table) > 3
+
+
 def exercise_3(answer: Any) -> str:
-    levels = [[TicTacToe()]]
-    for _ in range(5):
-        levels.append(list(dict.fromkeys(p.play(m) for p in levels[-1] for m in p.moves())))
-    for position in [p for level in levels[::-1] for p in level[:150]]:
-        table: dict[Any, Any] = {}
-        found = call(answer, position, -math.inf, math.inf, table, case=position)
-        if not close(found, _value(position)):
-            raise Wrong(
-                f"With an empty table and a full window, this is worth {_value(position)} to the "
-                f"player to move, but you returned {number(found)}.",
-                position,
-            )
-    if len(table) < 10:
-        raise Wrong("The values are right, but the table is hardly used. Keep what can be trusted.")
-    # One table must also serve searches with other windows, as it does in a solver.
-    table = {}
-    for position, (alpha, beta) in product([*levels[5][:200], *levels[2]], WINDOWS):
-        found = call(answer, position, alpha, beta, table, case=position)
-        if max(alpha, min(beta, found)) != max(alpha, min(beta, _value(position))):
-            raise Wrong(
-                f"With a table left by other searches and the window ({alpha}, {beta}), you "
-                f"returned {number(found)}; this is worth {_value(position)} to the mover.",
-                position,
-            )
+    rng = random.Random(0)
+    boards = {p: None for _ in range(12) for p in random_game(TicTacToe(), rng)[0][4:]}
+    boards |= dict.fromkeys(map(TicTacToe.from_rows, TRAPS))
+    for position in sorted(boards, key=lambda p: -(p.crosses | p.noughts).bit_count()):
+        found = call(answer, position, -math.inf, math.inf, {}, case=position)
+        claim = "With an empty table and a full window, the value for the player to move is"
+        expect_number(found, _value(position), claim, position)
+    for tree in _trees():
+        for earlier in (1, 1, 4) if len(tree.values) < 20 else (0, 3):
+            _share_table(answer, tree, [*rng.sample(WINDOWS, earlier), (-math.inf, math.inf)])
+        _share_table(answer, tree, rng.sample(WINDOWS, 4))
+    # Many nodes are exact if the worst moves come first, which depends on the answer's own order.
+    if not any(_uses_table(answer, order) for order in (-1, 1, 0)):
+        raise Wrong(
+            "The values are right, but the table saves hardly any work. Keep in `known` what can "
+            "be trusted, and look there first."
+        )
     return "A number from outside the window is only a bound, and is now treated as one."

@@ -1,17 +1,15 @@
 """Expectimax."""
 
 import functools
-import random
-from collections.abc import Iterator
 from typing import Any
 
-from course.exercises.cases import best_moves, true_value
+from course.exercises import cases
+from course.exercises.cases import best_moves, random_trees, true_value
 from course.exercises.checker import Wrong, call, close, named
-from course.games import MAX, MIN, Tree, chance, game_tree
+from course.exercises.comparing import expect_number
+from course.games import Dice, Position, chance, game_tree
 from course.games.blackjack import add_card
-from course.views.svg import number
-
-ODDS = [(0.5, 0.5), (0.9, 0.1), (0.25, 0.75), (0.2, 0.3, 0.5)]
+from course.views import draw_tree
 
 
 def exercise_1(answer: Any) -> str:
@@ -26,25 +24,22 @@ def exercise_1(answer: Any) -> str:
     return "Left is worth 2 and right 2.6. With fair coins, left would have been better."
 
 
-def _trees() -> Iterator[Tree]:
-    def nested(shape: str) -> Any:
-        if not shape:
-            return random.randint(-3, 9)
-        if shape[0] == "p":
-            return [nested(shape[1:]) for _ in range(2)]
-        odds = random.choice(ODDS)
-        return chance(*(nested(shape[1:]) for _ in odds), odds=odds)
-
-    for shape in ("p", "c", "pc", "cp", "cc", "pcp", "pcpc"):
-        yield from (game_tree(nested(shape), player) for player in [MAX, MIN] * 6)
+@functools.cache
+def _games() -> list[Position]:
+    return [
+        *random_trees(cases.SHAPES[:8], cases.LEAVES, 2, luck=0.5),
+        game_tree(3),
+        *(Dice(0, sides, limit=5) for sides in (2, 3)),  # outcomes that do not count from 0
+        *cases.with_any_turns(random_trees(cases.SHAPES[5:7], cases.LEAVES, 1, luck=0.3)),
+        *random_trees(cases.SHAPES[:3], cases.EXTREME_LEAVES, 2, luck=0.3),
+    ]
 
 
 def exercise_2(answer: Any) -> str:
-    for tree in _trees():
-        found = call(answer, tree, case=tree)
-        if not close(found, true_value(tree)):
-            message = f"This is worth {true_value(tree):.10g}, but you returned {found!r}."
-            raise Wrong(message, tree)
+    for position in _games():
+        picture = functools.partial(draw_tree, position, depth=6)
+        found = call(answer, position, case=picture)
+        expect_number(found, true_value(position), f"{cases.turns(position)}This is worth", picture)
     return "Each outcome now counts in proportion to its probability."
 
 
@@ -56,10 +51,9 @@ def _bust(total: int, soft: bool) -> float:
 
 
 def exercise_3(answer: Any) -> str:
-    hands = [(total, False) for total in range(22, 1, -1)] + [(t, True) for t in range(21, 10, -1)]
+    hands = [(total, False) for total in range(26, 1, -1)] + [(t, True) for t in range(21, 10, -1)]
     for total, soft in hands:
         asked = f"bust_chance({total}, {soft})"
         found = call(answer, total, soft, on=asked)
-        if not close(found, expected := _bust(total, soft)):
-            raise Wrong(f"{asked} should be {number(expected)}, but you gave {number(found)}.")
+        expect_number(found, _bust(total, soft), f"{asked} should be")
     return f"A 6 is her worst card: she goes bust {_bust(6, False):.0%} of the time."

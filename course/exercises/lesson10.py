@@ -1,11 +1,17 @@
 """Who is stronger?"""
 
+import random
+from functools import partial
 from itertools import product
 from typing import Any
 
 from course.arena import expected_share, pair_interval
 from course.exercises.checker import Wrong, call, close, named
-from course.views.svg import number
+from course.exercises.comparing import expect_number
+from course.support.errors import CourseError
+from course.views import table
+
+OPENINGS = [["44", "31"], ["31", "44", "31"], ["11", "27", "35", "44", "62"]]
 
 
 def exercise_1(answer: Any) -> str:
@@ -19,27 +25,34 @@ def exercise_1(answer: Any) -> str:
     return "Ten wins in twelve is only just enough to show that the player is the better one."
 
 
+def _play_game(points: dict[Any, float], red: str, yellow: str, opening: str) -> float:
+    if (red, yellow, opening) not in points:
+        raise CourseError(f"play_game({red!r}, {yellow!r}, {opening!r}) is no game of this match")
+    return points[red, yellow, opening]
+
+
 def exercise_2(answer: Any) -> str:
-    for count in (1, 2):
-        for points in product(product((1, 0, 0.5), repeat=2), repeat=count):
-
-            def play_game(red: str, yellow: str, opening: int, points: Any = points) -> float:
-                return points[opening][0] if red == "first" else 1 - points[opening][1]
-
-            found = call(answer, "first", "second", list(range(count)), play_game)
-            if not close(found, expected := sum(map(sum, points)) / (2 * count)):
-                gets = " and ".join(map(str, sum(points, ())))
-                raise Wrong(
-                    f"If the first player gets {gets} points, its "
-                    f"share is {number(expected)}, but you returned {number(found)}."
-                )
+    rng = random.Random(0)
+    matches: list[tuple[str, list[str], tuple[float, ...]]]
+    matches = [("second", ["44"], pair) for pair in product((1, 0, 0.5), repeat=2)]
+    for second, openings, _ in product(("second", "first"), OPENINGS, range(5)):
+        matches.append((second, openings, tuple(rng.choices((1, 0, 0.5), k=2 * len(openings)))))
+    for second, openings, results in matches:
+        seats = [("first", second), (second, "first")]
+        games = [(*players, opening) for opening in openings for players in seats]
+        points = dict(zip(games, results, strict=True))
+        reds = [points[game] for game in games]  # a game that comes twice ends in the same way
+        share = (sum(reds[::2]) + len(openings) - sum(reds[1::2])) / len(games)
+        rows = [[*game, points[game]] for game in games]
+        shown = partial(table, rows, "Red", "Yellow", "opening", "Red's points")
+        play_game = partial(_play_game, points)
+        found = call(answer, "first", second, list(openings), play_game, case=shown)
+        expect_number(found, share, "In these games the first player's share is", shown)
     return "The faulty version measured the advantage of being Red, whoever played."
 
 
 def exercise_3(answer: Any) -> str:
-    for lead in (0, 400, -400, 100, 35.5, -1000):
+    for lead in (0, 400, -400, 100, -100, 1, 35.5, -0.5, 800, -1000, 1600):
         found = call(answer, lead, on=f"a lead of {lead}")
-        if not close(found, expected_share(lead)):
-            share = number(expected_share(lead))
-            raise Wrong(f"A lead of {lead} is a share of {share}, but you gave {found!r}.")
+        expect_number(found, expected_share(lead), f"A lead of {lead} is a share of")
     return "Near 50%, each percentage point is about 7 Elo."

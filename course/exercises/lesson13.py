@@ -1,27 +1,38 @@
 """Bandits."""
 
+import math
 from typing import Any
 
-from scipy import stats
+import numpy as np
+from scipy.special import betainc
 
 from course.exercises.checker import Wrong, call, close, named
+from course.exercises.comparing import expect_number, written
 from course.search import UCB1, Arm
-from course.views.svg import number
 
-ARMS = [
-    Arm(wins, visits, 200)
-    for visits in (0, 1, 2, 5, 100)
-    for wins in sorted({0, visits // 3, visits})
-]
+# A draw is half a win.
+COUNTS = [(0, 0), (0, 1), (1, 1), (0.5, 1), (1, 3), (4, 5), (90, 100), (0, 100), (300, 1000)]
+ARMS = [Arm(wins, visits, 3 * visits + 7) for wins, visits in COUNTS]
 DRAWS = 2000
+# A right sampler strays further from its distribution less than once in 10⁹ times, by the
+# Dvoretzky-Kiefer-Wolfowitz inequality.
+MAX_GAP = math.sqrt(math.log(2e9) / (2 * DRAWS))
 
 
-def _belief(arm: Arm) -> Any:
-    return stats.beta(1 + arm.wins, 1 + arm.visits - arm.wins)
+def _belief(arm: Arm) -> tuple[float, float, float, float]:
+    """Return the posterior's two parameters, its mean and its standard deviation."""
+    a, b = 1 + arm.wins, 1 + arm.visits - arm.wins
+    return a, b, a / (a + b), math.sqrt(a * b / (a + b + 1)) / (a + b)
 
 
 def _name(arm: Arm) -> str:
     return f"an arm that has won {arm.wins} of {arm.visits}"
+
+
+def _score(rule: Any) -> Any:
+    if not hasattr(rule, "score"):
+        raise Wrong("Give the class itself, which needs a method `score(self, arm)`.")
+    return rule.score
 
 
 def exercise_1(answer: Any) -> str:
@@ -39,26 +50,27 @@ def exercise_1(answer: Any) -> str:
 
 def exercise_2(answer: Any) -> str:
     for arm in ARMS:
-        for k in (0, 1, 2.5):
-            expected = _belief(arm).mean() + k * _belief(arm).std()
-            found = call(call(answer, k).score, arm, on=_name(arm))
-            if not close(found, expected):
-                raise Wrong(
-                    f"With k = {k}, {_name(arm)} should score {number(expected)}, "
-                    f"but you gave {number(found)}."
-                )
+        *_, mean, deviation = _belief(arm)
+        for k in (0, 1, 2.5, 10):
+            found = call(_score(call(answer, k)), arm, on=_name(arm))
+            expect_number(found, mean + k * deviation, f"With k = {k}, {_name(arm)} should score")
     return "Try it: regrets(Hopeful(), 2000, 400)[:, -1] is each run's final regret."
 
 
 def exercise_3(answer: Any) -> str:
-    rule = call(answer)
+    score = _score(call(answer))
     for arm in ARMS:
-        draws = [call(rule.score, arm, on=_name(arm)) for _ in range(DRAWS)]
-        belief = _belief(arm)
-        if stats.kstest(draws, belief.cdf).pvalue < 1e-9:
+        name, (a, b, mean, deviation) = _name(arm), _belief(arm)
+        draws = np.zeros(DRAWS)
+        for i in range(DRAWS):
+            if not close(guess := call(score, arm, on=name), 0.5, 0.5):
+                raise Wrong(f"For {name} you guessed {written(guess)}, which is no probability.")
+            draws[i] = guess
+        ranks = (np.arange(DRAWS) + 0.5) / DRAWS
+        if abs(betainc(a, b, np.sort(draws)) - ranks).max() > MAX_GAP:
             raise Wrong(
-                f"For {_name(arm)}, your guesses have mean {stats.tmean(draws):.2f} and standard "
-                f"deviation {stats.tstd(draws):.2f}. They should have {belief.mean():.2f} and "
-                f"{belief.std():.2f}."
+                f"For {name}, your guesses have mean {draws.mean():.2f} and standard deviation "
+                f"{draws.std():.2f}. They should follow a Beta distribution with {mean:.2f} and "
+                f"{deviation:.2f}."
             )
     return "The Beta distribution counts wins and losses, not wins and visits."

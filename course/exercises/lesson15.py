@@ -4,10 +4,10 @@ import itertools
 import operator
 from typing import Any
 
-from course.equilibria import hidden
 from course.exercises.checker import Wrong, call, close, named
+from course.exercises.comparing import written
 from course.games import Kuhn, after
-from course.games.poker import BET, CALL, FOLD
+from course.games.poker import BET, CALL
 from course.views import show
 from course.views.svg import number
 
@@ -15,7 +15,7 @@ from course.views.svg import number
 def exercise_1(answer: Any) -> str:
     earns, chance = named(answer, "bet earns", "chance of calling")
     if not close(earns, -0.5, 0.005):
-        raise Wrong(f"The bet does not earn {number(earns)}. Half of the time she has the king.")
+        raise Wrong(f"The bet does not earn {written(earns)}. Half of the time she has the king.")
     if not close(chance, 1 / 3, 0.005):
         raise Wrong(
             f"The first is right. If she calls with chance {number(chance)}, does it earn −1?"
@@ -43,21 +43,13 @@ def exercise_2(answer: Any) -> str:
     return "A program that can see the other card learns nothing about poker."
 
 
-def _policy(a: float, queen_calls: float) -> Any:
-    bets = {"J": a, "Q": 0, "K": 3 * a, "J check": 1 / 3, "Q check": 0, "K check": 1}
-    calls = {"J bet": 0, "Q bet": 1 / 3, "K bet": 1}
-    calls |= {"J check bet": 0, "Q check bet": queen_calls, "K check bet": 1}
-    policy = {seen: {CALL: 1 - p, BET: p} for seen, p in bets.items()}
-    return policy | {seen: {FOLD: 1 - p, CALL: p} for seen, p in calls.items()}
-
-
 def exercise_3(answer: Any) -> str:
-    for a in (0, 1 / 3, 0.1, 0.25):
+    for a in (0, 1 / 3, 0.1, 0.25, 1 / 6, 0.03, 0.3):
         found = call(answer, a, on=f"a = {number(a)}")
         if not close(found, 0.5, 0.5):
-            raise Wrong(f"For a = {number(a)} you returned {found!r}, which is no probability.")
-        if hidden.exploitability(Kuhn(), _policy(a, float(found))) > 0.001:
-            bluff = 3 * (1 - found) / (2 - 3 * a) - 2
+            raise Wrong(f"For a = {number(a)} you gave {written(found)}, which is no probability.")
+        folds = (1 - float(found)) / (2 - 3 * a)  # his share of folds, over the queen and the king
+        if not close(bluff := folds - 2 * (1 - folds), -1, 0.006):
             raise Wrong(
                 f"With a = {number(a)} and a call {number(found)} of the time, her bluff earns "
                 f"{number(bluff)}, and her check −1."

@@ -1,12 +1,15 @@
 """Hex and RAVE."""
 
 import dataclasses
+import functools
+import random
 from itertools import product
 from typing import Any
 
-from course.arena import random_agent
-from course.exercises.checker import Wrong, call, named, perform
-from course.games import Hex
+from course.exercises.cases import random_game
+from course.exercises.checker import Wrong, call, close, named, perform
+from course.exercises.comparing import expect_set, items
+from course.games import Hex, after
 from course.hex.geometry import neighbours
 from course.views import board
 from course.views.boards.drawing import side_name
@@ -23,18 +26,10 @@ class Node:
     children: dict[int, "Node"] = dataclasses.field(default_factory=dict)
 
 
-def _random_game(size: int) -> list[tuple[Hex, int]]:
-    position, steps = Hex(size), []
-    while not position.is_over():
-        steps.append((position, random_agent(position)))
-        position = position.play(steps[-1][1])
-    return steps
-
-
 def exercise_1(answer: Any) -> str:
     counts = {"b2": (2, 3), "a1": (0, 2)}
     for cell, found in zip(counts, named(answer, *counts), strict=True):
-        if not isinstance(found, tuple | list) or tuple(found) != counts[cell]:
+        if tuple(items(found) or ()) != counts[cell]:
             raise Wrong(
                 f"For {cell}, (wins, visits) is not {found!r}. Count the rollouts in which Red "
                 "played there at any time, and how many of those he won."
@@ -42,46 +37,71 @@ def exercise_1(answer: Any) -> str:
     return "Blue's stone on b2 says nothing about Red's playing there, so that rollout is left out."
 
 
+def _check_update(answer: Any, positions: list[Hex], moves: list[int], depth: int) -> None:
+    """Try a path of `depth` moves, from the first of these positions, whose nodes have counts."""
+    played = [(position.player, move) for position, move in zip(positions, moves, strict=False)]
+    end, counts = positions[-1], (1, 2, 3, 5)
+    path = [Node(positions[0], *counts)]
+    for position, move in zip(positions[:depth], moves, strict=False):
+        path[-1].children = {m: Node(position.play(m), *counts) for m in position.moves()}
+        path.append(path[-1].children[move])
+    perform(answer, list(path), list(played), end.result(), case=end)
+    nodes = [path[0], *(child for parent in path for child in parent.children.values())]
+    if any((node.wins, node.visits) != counts[:2] for node in nodes):
+        raise Wrong("Change only the AMAF counts; the direct ones are someone else's job.")
+    for ply, parent in enumerate(path):
+        player = parent.position.player
+        for move, child in parent.children.items():
+            visits = int((player, move) in played[ply:])
+            wins = visits * (player == end.result())
+            gains = child.amaf_wins - counts[2], child.amaf_visits - counts[3]
+            if not all(map(close, gains, (wins, visits))):
+                raise Wrong(
+                    f"From the root, the game went {' '.join(map(end.name, moves))}. "
+                    f"At path[{ply}], {side_name(end, player)}'s move {end.name(move)} had AMAF "
+                    f"counts of {counts[2]} wins in {counts[3]}. It should now have "
+                    f"{counts[2] + wins} in {counts[3] + visits}, but it has "
+                    f"{number(child.amaf_wins)} in {number(child.amaf_visits)}.",
+                    end,
+                )
+
+
 def exercise_2(answer: Any) -> str:
-    for size, depth, _ in product((2, 3, 4), (1, 2, 3), range(4)):
-        steps = _random_game(size)
-        played = [(position.player, move) for position, move in steps]
-        result, path = played[-1][0], [Node(Hex(size))]
-        for position, move in steps[:depth]:
-            path[-1].children = {m: Node(position.play(m)) for m in position.moves()}
-            path.append(path[-1].children[move])
-        perform(answer, list(path), list(played), result)
-        if any(node.visits or node.wins for node in path):
-            raise Wrong("Change only the AMAF counts; the direct ones are someone else's job.")
-        for ply, parent in enumerate(path[:-1]):
-            player = parent.position.player
-            for move, child in parent.children.items():
-                visits = int((player, move) in played[ply:])
-                expected = visits * (player == result), visits
-                if (child.amaf_wins, child.amaf_visits) != expected:
-                    name, side = parent.position.name, side_name(parent.position, player)
-                    raise Wrong(
-                        f"The game went {' '.join(name(m) for _, m in played)}. At path[{ply}], "
-                        f"{side}'s move {name(move)} should now have {expected[0]} of {visits} "
-                        f"in AMAF, but it has {number(child.amaf_wins)} of {child.amaf_visits}.",
-                        steps[-1][0].play(steps[-1][1]),
-                    )
+    rng = random.Random(0)
+    # The root may be in the middle of a game, and the longest paths reach its end.
+    for size, depth, opening, _ in product((2, 3, 4), (1, 2, 3, 16), range(3), range(2)):
+        positions, moves = random_game(Hex(size), rng)
+        _check_update(answer, positions[opening:], moves[opening:], depth)
     return "The update now reaches the siblings, which is the whole point of RAVE."
 
 
+@functools.cache
+def _intrusions() -> list[tuple[Hex, int]]:
+    """List unfinished positions, each with its last move."""
+    rng = random.Random(0)
+    found: list[tuple[Hex, int]] = []
+    for size, games in [(3, 25), (4, 15), (5, 10), (7, 2), (11, 1)]:
+        for _ in range(games):
+            positions, moves = random_game(Hex(size), rng)
+            found += zip(positions[1:-1], moves, strict=False)
+    found.append((after(Hex(5), "c2 a1 d3 e5 b4 c3"), 12))  # three bridges at once
+    return sorted(found, key=lambda pair: (pair[0].size, -len(list(pair[0].moves()))))
+
+
+def _numbered(position: Hex, last: int) -> Any:
+    return board(position, {cell: cell for cell in position.moves()}, last=last)
+
+
 def exercise_3(answer: Any) -> str:
-    for size, _ in product((3, 4, 5), range(15)):
-        for before, last in _random_game(size)[:-1]:
-            position, expected = before.play(last), []
-            for cell in set(neighbours(size, last)) & set(position.moves()):
-                ends = set(neighbours(size, last)) & set(neighbours(size, cell))
-                expected += [cell] * (
-                    [position.owner(end) for end in ends] == [position.player] * 2
-                )
-            picture = board(position, {cell: cell for cell in position.moves()}, last=last)
-            found = call(answer, position, last, case=picture)
-            if not hasattr(found, "__iter__") or sorted(found := list(found)) != sorted(expected):
-                raise Wrong(
-                    f"The saving moves are {sorted(expected)}, but you gave {found}.", picture
-                )
+    for position, last in _intrusions():
+        around = neighbours(position.size, last)
+        mine = {cell for cell in around if position.owner(cell) == position.player}
+        saves = [
+            cell
+            for cell in around
+            if not position.owner(cell) and len(mine & set(neighbours(position.size, cell))) == 2
+        ]
+        picture = functools.partial(_numbered, position, last)
+        claim = f"After the stone at {last}, the saving moves are"
+        expect_set(call(answer, position, last, case=picture), saves, claim, picture)
     return "The next lesson's engine does this at every move of every rollout."

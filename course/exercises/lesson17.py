@@ -13,8 +13,11 @@ from course.views.svg import number
 
 
 def exercise_1(answer: Any) -> str:
-    for size in (3, 5, 11):
-        found = {cell: call(answer, size, cell) for cell in range(size**2)}
+    for size in (3, 5, 7, 9, 11):
+        found = {
+            cell: call(answer, size, cell, on=f"size {size} and cell {cell}")
+            for cell in range(size**2)
+        }
         for cell in sorted(found, key=partial(from_centre, size)):
             if not close(found[cell], from_centre(size, cell)):
                 raise Wrong(

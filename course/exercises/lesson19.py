@@ -1,9 +1,14 @@
 """AlphaZero in miniature."""
 
 import random
+from collections.abc import Iterator
+from functools import partial
+from itertools import product
 from typing import Any
 
-from course.exercises.checker import Wrong, call, close, named
+from course.exercises.cases import random_game
+from course.exercises.checker import Wrong, call, named
+from course.exercises.comparing import expect_number, items, written
 from course.games import MAX, Hex
 from course.hex.protocols.stones import position_of
 from course.views import board, show
@@ -31,36 +36,48 @@ def _fault(owners: list[int], said: list[int]) -> str:
     )
 
 
+def _boards() -> Iterator[tuple[int, list[int]]]:
+    """Yield sizes and owners: first each single stone, and then boards that are part full."""
+    rng = random.Random(0)
+    for size in (2, 3):
+        for stone, owner in product(range(size**2), (1, -1)):
+            yield size, [owner * (cell == stone) for cell in range(size**2)]
+    yield 2, [0] * 4
+    for size in sorted([2, 3, 4, 5] * 8 + [7, 11]):
+        yield size, rng.choices([1, -1, 0], k=size**2)
+
+
 def exercise_2(answer: Any) -> str:
-    for size in sorted([2, 3, 4] * 10):
-        owners = random.choices([1, -1, 0], k=size**2)
-        given = _drawn(size, owners, "given")
-        said = call(answer, size, list(owners), case=given)
-        if not hasattr(said, "__len__") or len(said) != size**2 or set(said) - {1, -1, 0}:
-            raise Wrong(f"For size {size}, return {size**2} owners, each 1, -1 or 0.", given)
+    for size, owners in _boards():
+        given = partial(_drawn, size, owners, "given")
+        found = call(answer, size, list(owners), case=given)
+        said = items(found) or []
+        if len(said) != size**2 or any(owner not in (1, -1, 0) for owner in said):
+            wanted = f"For size {size}, return {size**2} owners in one list, each 1, -1 or 0"
+            raise Wrong(f"{wanted}, and not {written(found)}.", given)
         truth = [-owners[cell % size * size + cell // size] for cell in range(size**2)]
-        if list(said) not in (truth, truth[::-1]):  # either diagonal will do
-            raise Wrong(_fault(owners, list(said)), show(given, _drawn(size, list(said), "yours")))
+        if said not in (truth, truth[::-1]):  # either diagonal will do
+            raise Wrong(_fault(owners, said), show(given(), _drawn(size, said, "yours")))
     return "One network now serves both players, and each learns from the other's games."
 
 
 def exercise_3(answer: Any) -> str:
+    rng = random.Random(0)
     for size in sorted([2, 3, 4] * 6):
-        game = [Hex(size)]
-        while not game[-1].is_over():
-            game.append(game[-1].play(random.choice(list(game[-1].moves()))))
-        for skipped in range(3):
-            positions, result = game[skipped:-1], game[-1].result()
-            said = call(answer, list(positions), result, case=positions[0])
-            if not hasattr(said, "__len__") or len(said) != len(positions):
+        game, _ = random_game(Hex(size), rng)
+        # A list may stop anywhere too: before the last move, at the end of the game, or sooner.
+        for stop, skipped in product((-1, None, -2), range(4)):
+            if not (positions := game[skipped:stop]):
+                continue
+            result = game[-1].result()
+            said = items(call(answer, list(positions), result, case=positions[0]))
+            if said is None or len(said) != len(positions):
                 raise Wrong(
                     f"Return a list, with a label for each of the {len(positions)} positions."
                 )
-            for position, label in zip(positions, said, strict=True):
-                if not close(label, position.player * result):
-                    mover = "Red" if position.player == MAX else "Blue"
-                    fate = "won" if position.player == result else "lost"
-                    raise Wrong(
-                        f"{mover} is to move here, and {fate}; your label is {label!r}.", position
-                    )
+            for place, (position, label) in enumerate(zip(positions, said, strict=True)):
+                mover = "Red" if position.player == MAX else "Blue"
+                fate = "won" if position.player == result else "lost"
+                claim = f"{mover} is to move here, in positions[{place}], and {fate}."
+                expect_number(label, position.player * result, f"{claim} The label is", position)
     return "Ask the position whose turn it is. With that slip, a network learns to lose."
