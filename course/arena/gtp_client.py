@@ -3,7 +3,6 @@
 import contextlib
 import dataclasses
 import queue
-import shlex
 import shutil
 import subprocess
 import threading
@@ -16,6 +15,7 @@ import psutil
 from course.arena.table import Table
 from course.games import MAX, Hex
 from course.games.interface import SWAP, legal
+from course.support.command_lines import split_command
 from course.support.errors import CourseError, finite
 from course.support.processes import Family
 
@@ -35,7 +35,7 @@ class GtpEngine:
 
     def __post_init__(self) -> None:
         try:
-            self._argv = shlex.split(self.command)
+            self._argv = split_command(self.command)
         except ValueError as error:
             raise CourseError(f"cannot read the command {self.command!r}: {error}") from None
         if not (self._argv and shutil.which(self._argv[0])):

@@ -5,7 +5,9 @@ referee, since that has no Numba: the engine runs as a process, from `$COURSE_HE
 """
 
 import os
+import re
 import shlex
+import shutil
 import subprocess
 import weakref
 from typing import Any
@@ -13,8 +15,20 @@ from typing import Any
 from src.AgentBase import AgentBase
 from src.Move import Move
 
-COMMAND = os.environ.get("COURSE_HEX", "course hex")
-OPTIONS = os.environ.get("COURSE_HEX_OPTIONS", "")
+
+def split_command(text: str, windows: bool = os.name == "nt") -> list[str]:
+    """This is a copy of the course's own, in `support/command_lines.py`."""
+    if shutil.which(text):
+        return [text]
+    words = shlex.shlex(text, posix=True)
+    words.whitespace_split, words.commenters = True, ""
+    if windows:
+        words.escape, words.quotes = "", "\"'" if re.search(r"(^|\s)'", text) else '"'
+    return list(words)
+
+
+COMMAND = split_command(os.environ.get("COURSE_HEX", "course hex"))
+OPTIONS = split_command(os.environ.get("COURSE_HEX_OPTIONS", ""))
 
 
 def _stop(process: Any) -> None:
@@ -28,7 +42,7 @@ class CourseAgent(AgentBase):
         self.process: Any = None
         # The referee does not time this method, so the compiling is done and cached here.
         subprocess.run(
-            [*shlex.split(COMMAND), "gtp", *shlex.split(OPTIONS)],
+            [*COMMAND, "gtp", *OPTIONS],
             input=b"quit\n",
             stdout=subprocess.DEVNULL,
             check=True,
@@ -39,11 +53,9 @@ class CourseAgent(AgentBase):
         return self
 
     def _start(self, size: int) -> None:
-        arguments = ["referee", self.colour.name[0], str(size), *shlex.split(OPTIONS)]
+        arguments = ["referee", self.colour.name[0], str(size), *OPTIONS]
         pipe = subprocess.PIPE
-        self.process = subprocess.Popen(
-            [*shlex.split(COMMAND), *arguments], stdin=pipe, stdout=pipe, text=True
-        )
+        self.process = subprocess.Popen([*COMMAND, *arguments], stdin=pipe, stdout=pipe, text=True)
         weakref.finalize(self, _stop, self.process)
 
     def make_move(self, turn: int, board: Any, opp_move: Any) -> Any:
