@@ -2,6 +2,7 @@
 
 import shutil
 
+import pytest
 from oracles import ROOT, run_python
 
 SEARCHES = """
@@ -79,6 +80,44 @@ def test_searches_free_all_that_they_allocate():
     """
     held, allocated = map(int, run_python(program, ROOT / "tests", NUMBA_NRT_STATS=1).split())
     assert allocated > 50_000 and held < 50
+
+
+@pytest.mark.slow
+def test_a_line_that_outgrows_the_stack_is_searched_in_python():
+    # The stack is scaled down, since a position that fills the real one is slow to compile.
+    program = """
+        import contextlib, io
+        from typing import NamedTuple
+        from course.compiling import stacks
+
+        stacks.RECURSION_BYTES = 2**15
+        from course.search import alphabeta, expectimax, think
+
+        class Wide(NamedTuple):
+            left: int
+            cells: tuple = (1,) * 64
+            player: int = 1
+
+            def moves(self):
+                return [0]
+
+            def play(self, move):
+                return Wide(self.left - 1, self.cells, -self.player)
+
+            def is_over(self):
+                return self.left == 0
+
+            def result(self):
+                return self.cells[self.player + 1]
+
+        searches = alphabeta, expectimax, lambda position: think(position, deepening=False)
+        print(*(search(Wide(5)).compiled for search in searches))
+        stacks.STACK_BYTES = 2**18
+        with contextlib.redirect_stderr(io.StringIO()) as notice:
+            print(*((found := search(Wide(999))).compiled or found.value for search in searches))
+        print("filled the stack" in notice.getvalue())
+    """
+    assert run_python(program).split() == ["True"] * 3 + ["1.0"] * 3 + ["True"]
 
 
 def test_the_stop_button_ends_every_search():

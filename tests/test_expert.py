@@ -244,6 +244,13 @@ def test_a_full_graph_ends_the_search_and_is_then_cleared(monkeypatch):
     assert [player(position).search.nodes for position in (Hex(), Hex().play(0))] == [50, 50]
 
 
+def test_on_a_starved_machine_it_moves_with_the_threads_that_started(monkeypatch):
+    player, search = Expert(seconds=0.01), expert.SEARCH.side_by_side
+    monkeypatch.setattr("loky.cpu_count", lambda: 64)
+    monkeypatch.setattr(expert.SEARCH, "side_by_side", lambda jobs, s: search(jobs[:2], s))
+    assert player(Hex(8)).simulations > 0 and len(player._searchers) == 8
+
+
 def test_on_the_clock_it_takes_the_engines_share(monkeypatch):
     player, allowed, search = Expert(clock=5, threads=1), [], expert.SEARCH.side_by_side
     monkeypatch.setattr(
@@ -275,6 +282,7 @@ class Bandit:
 
     def __init__(self, monkeypatch, priors, values, network_value=0.0):
         self.graph = graph = Graph.empty(4, 17)
+        graph.edge_visits.fill(0)
         graph.prior[1], graph.allowed[1], graph.network_value[1] = priors, priors > 0, network_value
         graph.child[1], graph.value[2:] = np.arange(2, 18), -values
         self.visits, self.root = graph.edge_visits[1], gumbel.GumbelRoot.blank(16)

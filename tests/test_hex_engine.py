@@ -2,7 +2,9 @@ import csv
 import dataclasses
 import functools
 import random
+import time
 
+import loky
 import networkx as nx
 import pytest
 from oracles import children, random_position, reference
@@ -10,6 +12,8 @@ from oracles import children, random_position, reference
 from course import CourseError
 from course.arena import SWAP, Table, match, random_agent
 from course.cli.options import AGENTS
+from course.compiling import kernels
+from course.compiling.stacks import start_thread
 from course.games import MAX, MIN, Coins, Hex, after
 from course.hex import PARTS, RULES, Engine
 from course.hex.board.shortest_paths import shortest_paths
@@ -145,6 +149,33 @@ def test_threads_share_exactly_the_simulations_and_repeat(threads):
     first, second = (Engine(simulations=2001, threads=threads, seed=5)(Hex(7)) for _ in range(2))
     assert first == second
     assert first.simulations == sum(arm.visits for arm in first.search.arms.values()) == 2001
+
+
+@pytest.mark.parametrize("threads", [None, 64])
+def test_a_clock_gets_the_granted_cores_and_the_same_memory_on_any_number(threads, monkeypatch):
+    pools = {}
+    for cores in 1, 3:
+        monkeypatch.setattr(loky, "cpu_count", lambda cores=cores: cores)
+        engine = Engine(seconds=0.01, threads=threads, finishing=False)
+        engine(Hex(5))
+        pools[cores] = [sum(column.nbytes for column in tree.pool) for tree in engine._trees]
+    assert (len(pools[1]), len(pools[3])) == (1, 3) and sum(pools[3]) <= sum(pools[1]) < 5e8
+
+
+def test_on_a_starved_machine_the_clock_stops_more_threads_from_starting(monkeypatch):
+    def slowly(job):
+        time.sleep(0.02)
+        return started.append(job) or start_thread(job)
+
+    started, engine = [], Engine(seconds=0.05, threads=8, finishing=False)
+    engine.warm_up()
+    monkeypatch.setattr(loky, "cpu_count", lambda: 64)
+    monkeypatch.setattr(kernels, "start_thread", slowly)
+    choice = engine(Hex(5))
+    assert len(started) == 1
+    assert choice.simulations == sum(arm.visits for arm in choice.search.arms.values()) > 0
+    monkeypatch.undo()
+    assert engine(Hex(5).play(choice.move)).move != choice.move  # the idle trees are still good
 
 
 def test_a_tree_is_not_reused_on_another_board():

@@ -16,6 +16,7 @@ from course.compiling.pipeline import (
     subroutine,
 )
 from course.compiling.randomness import seed_kernel
+from course.compiling.stacks import is_stack_full
 
 __all__ = [
     "COUNT",
@@ -35,6 +36,7 @@ __all__ = [
     "integer",
     "is_compiled",
     "is_record",
+    "is_stack_full",
     "largest",
     "move_array",
     "move_number",

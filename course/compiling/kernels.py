@@ -3,7 +3,6 @@
 import copy
 import functools
 import sys
-import threading
 import time
 import traceback
 from collections.abc import Callable
@@ -26,6 +25,7 @@ from course.compiling.fields import array_type
 from course.compiling.named_tuples import Record, record_type
 from course.compiling.pipeline import compiled_as, explain
 from course.compiling.randomness import restoring_generators
+from course.compiling.stacks import start_thread
 from course.games.checks import observe
 from course.support.errors import CourseError, describe, is_learners
 from course.support.progress import Progress, status
@@ -33,30 +33,10 @@ from course.support.progress import Progress, status
 Array = NDArray[Any]
 
 STOP, COUNT = 0, 1  # the slots of `control`, every kernel's first argument
-STACK_BYTES = 128 * 2**20  # reserved, not used: room for the deepest line of a large position
-PYTHON_FRAMES = 3000  # room for that line in Python, whose usual limit is 1,000
+PYTHON_FRAMES = 3000  # room for the deepest line in Python, whose usual limit is 1,000
 TICK = 0.1  # seconds between looks at the stop button
-
-_starting = threading.Lock()
-
-
-def start_thread(job: Callable[[], Any]) -> "Future[Any]":
-    """Run a job on a daemon thread, so that an endless loop in it cannot block the exit."""
-    future: Future[Any] = Future()
-
-    def work() -> None:
-        try:
-            future.set_result(job())
-        except BaseException as error:
-            future.set_exception(error)
-
-    with _starting:
-        usual = threading.stack_size(STACK_BYTES)
-        try:
-            threading.Thread(target=work, daemon=True).start()
-        finally:
-            threading.stack_size(usual)
-    return future
+STARTING = 0.1  # the share of the time that may go on starting threads
+LATENESS = 0.016 if sys.platform == "win32" else 0  # by which a wait may outlast its timeout
 
 
 class Kernel:
@@ -80,7 +60,11 @@ class Kernel:
     def side_by_side(
         self, jobs: list[tuple[Any, ...]], seconds: float | None
     ) -> list[tuple[Any, int]]:
-        """Run on a thread for each set of arguments, which must all have the same types."""
+        """Run on a thread for each set of arguments, which must all have the same types.
+
+        Threads are slow to start once those at work have taken every core. So against a clock, the
+        last jobs may be left out, and the list of results is then shorter.
+        """
         with status() as report:
             if (why := reason.get()) is None:
                 return self._run_compiled(jobs, seconds, report)
@@ -101,18 +85,17 @@ class Kernel:
             started, report = time.perf_counter(), Progress(report.show)
         _raise_any_doubt(records)
         entry = self.dispatcher.overloads[signature].entry_point
+        running = []
         try:
-            running = [
-                start_thread(functools.partial(entry, control, *args))
-                for control, args in zip(controls, jobs, strict=True)
-            ]
+            for control, args in zip(controls, jobs, strict=True):
+                running.append(start_thread(functools.partial(entry, control, *args)))
+                if seconds and time.perf_counter() - started > max(STARTING * seconds, 0.01):
+                    break
             self._watch(running, controls, started, seconds, report)
         finally:
             controls[:, STOP] = True
         try:
-            return [
-                (job.result(), int(n)) for job, n in zip(running, controls[:, COUNT], strict=True)
-            ]
+            return [(job.result(), int(controls[i, COUNT])) for i, job in enumerate(running)]
         except CourseError:
             raise
         except Exception as error:
@@ -140,7 +123,10 @@ class Kernel:
                 report(f"Running {self.title}: {controls[:, COUNT].sum():,} {self.unit}")
             left = TICK if seconds is None else seconds - elapsed
             controls[:, STOP] = left <= 0 or any(job.done() and job.exception() for job in running)
-            if not wait(running, min(left, TICK) if left > 0 else TICK).not_done:
+            timeout = min(left - LATENESS, TICK) if left > 0 else TICK
+            if timeout < 0:
+                time.sleep(min(left, 0.001))  # unlike a wait, this has a fine timer on Windows
+            if not wait(running, max(timeout, 0)).not_done:
                 return
 
     def _run_in_python(

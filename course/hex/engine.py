@@ -112,9 +112,9 @@ class Engine(HexPlayer):
 
     def _new_trees(self, position: Hex, last: int, shortlist: Cells) -> list[SearchTree]:
         threads = self._thread_count()
-        nodes = min(NODES // threads, NODES_A_THREAD)
+        nodes = min(self._node_limit(NODES) // threads, NODES_A_THREAD)
         if self.simulations:  # a short search seldom needs more, and is spared a large pool
-            nodes = min(nodes, 1000 + 500 * self.simulations // self.expand_after)
+            nodes = min(nodes, 1000 + 500 * self.simulations // (threads * self.expand_after))
         nodes = nodes // 8 + 1000 if any(shortlist) else nodes
         root = self._root(position, last, shortlist)
         return [SearchTree(root, self.rule, self.expand_after, nodes) for _ in range(threads)]

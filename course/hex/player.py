@@ -1,10 +1,11 @@
 """The base class of our Hex players: their budget, their clock, and the pie rule."""
 
 import dataclasses
-import os
 import random
 import time
 from typing import Any, Protocol, Self
+
+import loky
 
 from course.games import Hex
 from course.games.cellsets import count, either
@@ -17,6 +18,7 @@ from course.support.errors import CourseError, finite, whole
 from course.support.seeds import chosen_seed
 
 MAX_THREADS = 64
+SHORT_MOVE, LONG_MOVE = 5, 15  # seconds; between these, a search's memory grows with its time
 
 
 @dataclasses.dataclass(frozen=True)
@@ -123,8 +125,15 @@ class HexPlayer:
     def _next_seed(self) -> int:
         return self._rng.getrandbits(32) if self._rng else chosen_seed(None)
 
-    def _thread_count(self) -> int:
-        return self.threads or min(os.cpu_count() or 1, MAX_THREADS)
+    def _thread_count(self, most_by_default: int = MAX_THREADS) -> int:
+        """Against a clock, more threads than cores would only cost time and memory."""
+        if self.threads and self.simulations:
+            return self.threads
+        return min(self.threads or most_by_default, loky.cpu_count())
+
+    def _node_limit(self, most: int) -> int:
+        """Give the nodes for all threads together, so that many cores take no more memory."""
+        return int(most * min(max(self.seconds or LONG_MOVE, SHORT_MOVE) / LONG_MOVE, 1))
 
 
 def check_playable(position: object) -> None:

@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import json
+import math
 
 import numpy as np
 
@@ -24,6 +25,7 @@ from course.zero.puct import SEARCH, Searcher, Tuning
 
 PARTS = ("connections", "fill_in", "proofs", "reuse", "swapping")
 NODES = 800_000  # over all threads, at up to 1,660 bytes each
+THREADS = 8  # the most by default, as each needs 8 MB for its prover and adds little
 MAX_EXACT_SIZE = 6  # on larger boards the swap map does no better than the rule of thumb
 
 
@@ -56,7 +58,7 @@ class Expert(HexPlayer):
     simulations: int | None = None
     seconds: float | None = None
     clock: float = 300
-    threads: int | None = None  # one for each core; in a match, one
+    threads: int | None = None  # one for each core, up to THREADS; in a match, one
     seed: int | None = None
     network: Network | None = None  # by default, the one that ships
     c: float = 1.5
@@ -101,9 +103,8 @@ class Expert(HexPlayer):
             for searcher, simulations in zip(searchers, budget.shares(len(searchers)), strict=True)
         ]
         roots, counts = zip(*SEARCH.side_by_side(jobs, budget.seconds), strict=True)
-        return _merged_choice(
-            position, [searcher.graph for searcher in searchers], roots, sum(counts)
-        )
+        graphs = [searcher.graph for searcher in searchers[: len(roots)]]
+        return _merged_choice(position, graphs, roots, sum(counts))
 
     def _searchers_for(self, size: int) -> list[Searcher]:
         """Return the last move's searchers if they can be reused and are under half full."""
@@ -114,8 +115,9 @@ class Expert(HexPlayer):
             and graph.prior.shape[1] == size**2
             and 2 * graph.used[0] < len(graph.value)
         ):
-            self._searchers, threads = [], self._thread_count()  # frees the old graphs first
-            nodes = min(NODES // threads, CELLS * (self.simulations or NODES) + 2)
+            self._searchers, threads = [], self._thread_count(THREADS)  # frees the old graphs first
+            share = math.ceil((self.simulations or NODES) / threads)
+            nodes = min(self._node_limit(NODES) // threads, CELLS * share + 2)
             for _ in range(threads):
                 prover = Prover.using(self.connections, self.fill_in)
                 graph = Graph.empty(size, nodes)

@@ -7,7 +7,7 @@ import numpy as np
 from course.compiling import Array, compiled, integer, product, subroutine
 from course.games import Hex
 
-NO_NODE = 0  # node 0 is never used, so zeroed arrays are an empty graph
+NO_NODE = 0  # node 0 is never used, so a zeroed table is an empty graph
 
 
 class Graph(NamedTuple):
@@ -33,7 +33,8 @@ class Graph(NamedTuple):
             np.zeros(2 * nodes + 1, np.int32),
             np.zeros((nodes + 1, 5), np.int64),
             *(np.zeros(nodes + 1, kind) for kind in ("f8", "f8", "i8", "i1", "?")),
-            *(np.zeros((nodes + 1, size**2), kind) for kind in ("f4", "?", "i4", "i4")),
+            # `find_or_add` clears each row. Zeroing them all here can take longer than a move has.
+            *(np.empty((nodes + 1, size**2), kind) for kind in ("f4", "?", "i4", "i4")),
         )
 
 

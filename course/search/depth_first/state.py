@@ -12,7 +12,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from course.compiling import COUNT, Array, compiled, move_array, unsigned
+from course.compiling import COUNT, Array, Uncompiled, compiled, is_stack_full, move_array, unsigned
 from course.games.checks import checked_play
 from course.games.interface import MAX_PLIES, Move, Position
 from course.search.evaluation import Evaluator
@@ -26,6 +26,7 @@ QUICK_WIN_BONUS = 2.0**-40
 LEAVES, EVALUATED = 0, 1  # the slots of `SearchState.counts`
 
 TOO_DEEP = f"a line of play goes on for more than {MAX_PLIES:,} moves; give the search a depth"
+STACK_FULL = "the positions on one line of play filled the stack"
 BAD_RESULT = "result() returned NaN or infinity"
 BAD_ESTIMATE = (
     "the evaluation returned NaN, or more than a win is worth; keep it between -1 and 1 "
@@ -42,7 +43,7 @@ class SearchState(NamedTuple):
     prune: bool
     bonus: float  # QUICK_WIN_BONUS, or 0
     stakes: float
-    control: Array = np.zeros(0, np.int64)  # (2,) the STOP flag and node COUNT; the kernel sets it
+    control: Array = np.zeros(0, np.int64)  # the STOP flag and node COUNT; the kernel sets it
 
     @classmethod
     def new(cls, depth: int | None, prune: bool, bonus: float, stakes: float) -> Self:
@@ -98,7 +99,7 @@ def is_leaf(position: Position, ply: int, state: SearchState) -> bool:
     """Tell whether the search stops here. Each node is asked once, so this also counts it."""
     state.control[COUNT] += 1
     state.lines[unsigned(ply), 0] = 0
-    return ply >= state.horizon or position.is_over()
+    return ply >= state.horizon or position.is_over() or is_stack_full(state.control)
 
 
 @compiled
@@ -112,6 +113,8 @@ def leaf_value(position: Position, ply: int, evaluator: Evaluator, state: Search
         return result * (1 + state.bonus * (MAX_PLIES + 1 - ply))
     if ply == MAX_PLIES:
         raise CourseError(TOO_DEEP)
+    if ply < state.horizon:  # raising this in `is_leaf` would slow every node
+        raise Uncompiled(STACK_FULL, "hold the board in a NumPy array")
     state.counts[EVALUATED] += 1
     estimate = evaluator.estimate(position)
     if not abs(estimate) <= state.stakes:

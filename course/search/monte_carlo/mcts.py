@@ -98,13 +98,12 @@ def grow(trees: Sequence[SearchTree], budget: Budget, seed: int) -> Estimate:
         )
         for i, (tree, simulations) in enumerate(zip(trees, budget.shares(len(trees)), strict=True))
     ]
-    done = 0
-    for tree, (nodes, count) in zip(
-        trees, SIMULATE.side_by_side(jobs, budget.seconds), strict=True
-    ):
+    done, results = 0, SIMULATE.side_by_side(jobs, budget.seconds)
+    results += [(tree.nodes, 0) for tree in trees[len(results) :]]  # these got no thread in time
+    for tree, (nodes, count) in zip(trees, results, strict=True):
         tree.nodes, tree.is_sound, done = nodes, True, done + count
         tree.log = tree.log._replace(simulation=tree.log.simulation + count)
-    roots = [tree.arms() for tree in trees]
+    roots = [tree.arms() for tree in trees if tree.nodes > 1]
     counts = {
         move: Arm(*map(sum, zip(*(root[move] for root in roots), strict=True))) for move in roots[0]
     }

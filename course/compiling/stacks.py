@@ -1,0 +1,59 @@
+"""The threads that kernels run on, and the check that keeps a recursion inside their stacks."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any
+
+from numba import types
+from numba.core import cgutils
+from numba.core.typing import Context as TypingContext
+from numba.extending import intrinsic
+
+from course.compiling.pipeline import compiled, compiled_as
+
+# This is what Linux gives any thread. On Windows, CPython commits all of it as the thread starts.
+STACK_BYTES = 8 * 2**20
+RECURSION_BYTES = 6 * 2**20  # the rest is for the kernel's first frames, and for one more ply
+TOP = 2  # the slot of a kernel's `control` that holds the highest address seen on its stack
+
+_starting = threading.Lock()
+
+
+def start_thread(job: Callable[[], Any]) -> "Future[Any]":
+    """Run a job on a daemon thread, so that an endless loop in it cannot block the exit."""
+    future: Future[Any] = Future()
+
+    def work() -> None:
+        try:
+            future.set_result(job())
+        except BaseException as error:
+            future.set_exception(error)
+
+    with _starting:
+        usual = threading.stack_size(STACK_BYTES)
+        try:
+            threading.Thread(target=work, daemon=True).start()
+        finally:
+            threading.stack_size(usual)
+    return future
+
+
+@intrinsic
+def _frame_address(typing_context: TypingContext) -> Any:
+    return types.int64(), lambda context, builder, signature, args: builder.ptrtoint(
+        cgutils.alloca_once(builder, cgutils.int8_t), cgutils.intp_t
+    )
+
+
+@compiled
+def _is_stack_full(control: Any) -> bool:
+    address = _frame_address()  # a stack grows downwards
+    control[TOP] = top = max(control[TOP], address)
+    return top - address > RECURSION_BYTES
+
+
+@compiled_as(_is_stack_full)
+def is_stack_full(control: Any) -> bool:
+    """Tell whether a recursion must go no deeper. In Python, the interpreter sees to that."""
+    return False
