@@ -7,8 +7,8 @@ dependencies:
   - python>=3.11
   - anywidget>=0.9.18
   - ipykernel>=6.17.1
-  - ipython>=8.25
-  - ipywidgets>=8.1.5
+  - ipython>=7.34
+  - ipywidgets>=7.7.1
   - jupyter_client>=7.4.9
   - jupyterlab>=4.4
   - llvmlite>=0.50,<0.51
@@ -18,7 +18,7 @@ dependencies:
   - networkx>=3.3
   - numba>=0.68,<0.69
   - numpy>=2.0
-  - psutil>=6.0
+  - psutil>=5.9.5
   - scipy>=1.14
   # For the tests.
   - distributed>=2025.1
