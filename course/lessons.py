@@ -1,20 +1,92 @@
 """Finding the notebooks, copying them, and opening them in JupyterLab."""
 
-import contextlib
+import json
+import os
 import re
+import sys
 from pathlib import Path
 
 from course.support.errors import CourseError, whole
-from course.support.files import DATA, IN_CHECKOUT
+from course.support.files import DATA, IN_CHECKOUT, write_whole
 
 NOTEBOOKS = DATA.with_name("notebooks")
 FIRST = "00_start_here.ipynb"
 OWN_COPY = Path("games-and-search")
 SOLUTIONS_LINK = re.compile(rb"Worked answers [\w ]*\[the solutions\]\(solutions/[\w.]+\)\.")
 
+# pip would take anything else for a name, and the `course` on PyPI is not this one.
+ADDRESS = re.compile(r"(git\+\w+|https?|file)://\S+")
+WHEEL = re.compile(r"(.*[/\\])?course-[\w.+-]+\.whl")
+INSTALL_CELL = """\
+# Run this first. It installs the course if that is missing, as it is in each new Colab session.
+def install_course(address):
+    import importlib.util
+    import subprocess
+    import sys
+    from pathlib import Path
 
-def copy_to(folder: Path, solutions: bool = True) -> None:
-    """Copy the lessons. A file that exists may hold work, so it is kept."""
+    found = importlib.util.find_spec("course")
+    if found is None or found.origin is None:  # a folder of that name is no package
+        print("Installing the course, which takes a minute.")
+        command = [sys.executable, "-m", "pip", "install", "--quiet", "--", address]
+        done = subprocess.run(command, capture_output=True, text=True, errors="replace")
+        if done.returncode:
+            raise RuntimeError(f"pip could not install {{address}}:\\n{{done.stderr}}")
+        sys.modules.pop("course", None)
+        importlib.invalidate_caches()
+        if "numba" in sys.modules or importlib.util.find_spec("course") is None:
+            raise RuntimeError("The course is installed. Restart the kernel, and run this again.")
+    elif not Path(found.origin).with_name("exercises").joinpath("checker.py").exists():
+        raise RuntimeError(f"{{found.origin}} is not this course. Rename it, or uninstall it.")
+
+
+install_course({address!r})"""
+
+
+def _address_for_pip(typed: str, folder: Path) -> str:
+    """Check where a teacher wants the course installed from."""
+    address = typed.strip()
+    if ADDRESS.fullmatch(address):
+        is_repository = re.fullmatch(r"(?!git\+).*\.git/?(@[^@]+)?", address)
+        return f"git+{address}" if is_repository else address
+    if not WHEEL.fullmatch(address):
+        raise CourseError(
+            f"cannot install from {typed!r}: give the address or path of the course's wheel, "
+            "or a repository's address that starts with git+https://"
+        )
+    # A notebook runs in its own folder, and the solutions have another.
+    here = [path for path in (folder / address, Path(address)) if path.is_file()]
+    return str(here[0].resolve()) if here else address
+
+
+def _with_install_cell(text: bytes, address: str) -> bytes:
+    notebook, source = json.loads(text), INSTALL_CELL.format(address=address)
+    cell: dict[str, object] = {"cell_type": "code", "execution_count": None, "id": "install"}
+    cell |= {"metadata": {}, "outputs": [], "source": source.splitlines(keepends=True)}
+    notebook["cells"].insert(0, cell)
+    return f"{json.dumps(notebook, indent=1, ensure_ascii=False)}\n".encode()
+
+
+def _may_hold_work(path: Path, text: bytes) -> bool:
+    """Tell a learner's file from the start of `text`, which is what a copy that failed leaves."""
+    if not path.is_file():
+        return os.path.lexists(path)
+    found = path.read_bytes()
+    try:
+        json.loads(found)
+    except ValueError:
+        if text.startswith(found):
+            return False
+        print(f"course: {path} is damaged; rename it to get a fresh copy", file=sys.stderr)
+    return True
+
+
+def copy_to(folder: Path, solutions: bool = True, install_from: str | None = None) -> None:
+    """Copy the lessons, each whole or not at all. A file that may hold work is kept.
+
+    With `install_from`, each starts with a cell that installs the package from that address.
+    """
+    address = None if install_from is None else _address_for_pip(install_from, folder)
     sources = sorted(NOTEBOOKS.glob("*.ipynb"))
     if solutions:
         sources += sorted(NOTEBOOKS.glob("solutions/*.ipynb"))
@@ -24,12 +96,13 @@ def copy_to(folder: Path, solutions: bool = True) -> None:
     for source in sources:
         text = source.read_bytes()
         text = text if solutions else SOLUTIONS_LINK.sub(b"", text)
+        text = _with_install_cell(text, address) if address else text
         target = folder / source.relative_to(NOTEBOOKS)
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with contextlib.suppress(FileExistsError), target.open("xb") as file:
-            file.write(text)
+        if not _may_hold_work(target, text):
+            write_whole(target, text)
             copied += 1
     kept = f"; kept {len(sources) - copied} that were there" if copied < len(sources) else ""
+    kept += ", as they were" * bool(kept and address)
     print(f"Copied {copied} notebooks to {folder.resolve()}{kept}", flush=True)
 
 

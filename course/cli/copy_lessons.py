@@ -12,9 +12,15 @@ def add_command(commands: Commands) -> None:
     copy = commands.add_parser("lessons", help=about, description=about)
     copy.add_argument("folder", metavar="DIR", type=Path)
     copy.add_argument("--no-solutions", action="store_true", help="leave out the worked answers")
+    copy.add_argument(
+        "--install-from",
+        metavar="URL",
+        help="start each notebook with a cell that installs the course, if it is missing, "
+        "from this wheel or git+https address",
+    )
     copy.set_defaults(run=run)
 
 
 def run(options: argparse.Namespace) -> int:
-    lessons.copy_to(options.folder, solutions=not options.no_solutions)
+    lessons.copy_to(options.folder, not options.no_solutions, options.install_from)
     return 0
