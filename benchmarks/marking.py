@@ -48,12 +48,16 @@ ACCIDENTS = [
     ),
     ("exit()\ninput()", "SystemExit", False),
     ("hoard = []\nwhile True: hoard.append(b'x' * 10**7)", "of memory", False),
-    ("import os\nif hasattr(os, 'fork'): os.wait() if os.fork() else check('1.1', 0)", "", False),
+    (
+        "import os\nif hasattr(os, 'fork'): os.wait() if os.fork() else check('1.1', 0)",
+        "never reached",
+        False,
+    ),
     ("import os; os._exit(0)", "crashed", False),
 ]
 # What is replaced in every cell, by what, and what `trouble` must then say.
 EDITS = [
-    ("from fractions", "from google.colab import drive\nfrom fractions", "ModuleNotFoundError"),
+    ("from course import", "import google.colab\nfrom course import", "ModuleNotFoundError"),
     ("check(", "# check(", "had no check"),
 ]
 

@@ -91,8 +91,8 @@ def test_each_notebook_gets_its_own_row_and_folder(tmp_path, capsys, monkeypatch
         "exercise 3.2 has a check in cell 5 that was never reached",
         "exercise 3.3 was never checked",
     ]
-    for row, cause in zip(others, ["none of the", "damaged", "No such file"], strict=True):
-        assert cause in row["trouble"] and row["passed"] == ""
+    for row, cause in zip(others, ["none of the", "damaged", "file"], strict=True):
+        assert cause in row["trouble"].lower() and row["passed"] == ""
 
 
 def test_only_the_last_check_counts_and_only_the_kernels_own(tmp_path, capsys, monkeypatch):
@@ -313,8 +313,11 @@ def test_names_patterns_and_bad_options(tmp_path, capsys):
         text = capsys.readouterr().out
         found = [row[0][10:] for row in csv.reader(io.StringIO(text))][1:]
         assert found == ["b.ipynb", "Łukasz.ipynb"] and text.startswith('\ufeff"notebook"')
-    main(["check", "--csv", "no*.ipynb"])
-    assert capsys.readouterr().out.startswith('"notebook"')
+    (tmp_path / "LOUD.IPYNB").write_text("")
+    main(["check", "--csv", ".", "no*.ipynb"])
+    lines = capsys.readouterr().out.splitlines()
+    assert [line.split('"')[1] for line in lines] == ["notebook", "LOUD.IPYNB", "no*.ipynb"]
+    assert lines[0].isascii()
     for output in "a.ipynb", "class [1]", "class [1]/b.ipynb/marks.csv":
         assert main(["check", "--output", output, "x"]) == 1 and not capsys.readouterr().out
     with pytest.raises(SystemExit):

@@ -55,8 +55,10 @@ def _expand(given: str) -> list[Path]:
     name = given if os.path.exists(given) else os.path.expanduser(given)
     if os.path.isfile(name):
         return [Path(name)]
-    pattern = os.path.join(name, "*.ipynb") if os.path.isdir(name) else name
-    found = glob.glob(pattern.replace("[", "[[]"), recursive=True)
+    pattern = name.replace("[", "[[]")
+    if os.path.isdir(name):
+        pattern = os.path.join(pattern, "*.[iI][pP][yY][nN][bB]")
+    found = glob.glob(pattern, recursive=True)
     return list(map(Path, sorted(found) or [name]))
 
 
