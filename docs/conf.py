@@ -5,15 +5,19 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+import nbformat
 from docutils import nodes
 from latex2mathml.converter import convert
+from sphinx.util import logging
+
+from course.views.widgets.stills import INVITATION, keep_only_stills
 
 project = html_title = "Games and search"
 extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.viewcode"]
 root_doc = "README"
 include_patterns = ["README.md", "docs/*.md", "notebooks/*.ipynb", "notebooks/solutions/*.ipynb"]
 html_theme = "furo"
-html_static_path = ["book.css"]
+html_static_path = ["book.css", "fonts"]
 html_css_files = ["book.css"]
 html_show_copyright = False
 html_math_renderer = "mathml"
@@ -28,6 +32,12 @@ autodoc_typehints = "none"
 add_module_names = False
 
 CONTENTS = {"Lessons": "notebooks/*", "Manual": "docs/*", "Solutions": "notebooks/solutions/*"}
+# Where latex2mathml's markup would look unlike the notebook's formula, and what it becomes.
+MATHML_REPAIRS = {
+    r"<mi>(&#x000B1;)</mi>": r"<mo>\1</mo>",  # plus or minus is spaced as an operator
+    r"<mi>(ln|log|exp|tanh)</mi>": r'<mo lspace="0.17em" rspace="0.17em">\1</mo>',
+    r"<msup>(<mo minsize[^>]*>[^<]*</mo>)": r"<msup><mrow>\1<mi></mi></mrow>",  # so that it grows
+}
 
 
 def _add_contents(app: Any, name: str, source: list[str]) -> None:
@@ -38,12 +48,26 @@ def _add_contents(app: Any, name: str, source: list[str]) -> None:
             )
 
 
+def _show_stills(app: Any, name: str, source: list[str]) -> None:
+    """The book has no kernel, so a notebook that was saved with live widgets shows their stills."""
+    if Path(app.env.doc2path(name)).suffix != ".ipynb":
+        return
+    notebook = nbformat.reads(source[0], as_version=4)
+    for number in keep_only_stills(notebook):
+        warning = f"cell {number} has a widget with no still picture, so there is nothing to show"
+        logging.getLogger(__name__).warning(warning, location=name)
+    caption = "<em>In the notebook, this picture has controls:"
+    source[0] = nbformat.writes(notebook).replace(f"<em>{INVITATION}", caption)
+
+
 def _as_mathml(writer: Any, node: Any) -> None:
     """Browsers draw MathML themselves, so the book needs no script from elsewhere."""
     is_block = isinstance(node, nodes.math_block)
     markup = convert(node.astext(), display="block" if is_block else "inline")
     if unknown := re.search(r">(\\[a-zA-Z]+)<", markup):
         raise ValueError(f"the book cannot draw {unknown[1]} in {node.astext()}")
+    for pattern, repair in MATHML_REPAIRS.items():
+        markup = re.sub(pattern, repair, markup)
     writer.body.append(f'<div class="formula">{markup}</div>' if is_block else markup)
     raise nodes.SkipNode
 
@@ -70,6 +94,7 @@ def _add_index(app: Any, error: Exception | None) -> None:
 def setup(app: Any) -> None:
     app.add_html_math_renderer("mathml", (_as_mathml, None), (_as_mathml, None))
     app.connect("source-read", _add_contents)
+    app.connect("source-read", _show_stills)
     app.connect("autodoc-process-docstring", _keep_lines)
     app.connect("autodoc-skip-member", _skip_fields)
     app.connect("build-finished", _add_index)

@@ -113,6 +113,8 @@ def test_widgets_work_and_come_back_after_saving(tmp_path):
         expect(live).to_have_count(len(WIDGETS))
         assert stills.count() == 0
         play_by_keyboard(page, widgets)
+        widgets["replay"].locator(".widget-play button").first.click()
+        expect(widgets["replay"]).to_contain_text("0 coins")
         assert [name for name, widget in widgets.items() if exercise(widget) < 2] == []
 
         jupyter.save()
