@@ -137,7 +137,8 @@ class JupyterLab:
 
 class Notebook7(JupyterLab):
     module, route = "notebook", "notebooks/{}?"
-    idle = ".jp-Notebook-ExecutionIndicator[data-status=idle]"
+    # It also reads "idle" before there is a kernel.
+    idle = ".jp-NotebookPanel-toolbar:has(.jp-KernelName:has-text('Python')) [data-status=idle]"
 
 
 class Notebook6(Notebook7):

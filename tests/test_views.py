@@ -6,6 +6,10 @@ from xml.etree import ElementTree
 
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
+from IPython.display import display
+from IPython.utils.capture import capture_output
+from ipywidgets import IntSlider
+from nbformat import v4
 
 from course import CourseError
 from course.arena import SWAP, random_agent
@@ -43,6 +47,7 @@ from course.views import (
 from course.views.display import draw_positions_in_cells
 from course.views.palette import YELLOW
 from course.views.widgets.payoff_editor import edit_payoffs
+from course.views.widgets.stills import WIDGET_VIEW, keep_only_stills
 
 
 def negamax(position, alpha=-inf, beta=inf):
@@ -77,6 +82,19 @@ def test_a_position_draws_itself_as_an_image_that_needs_no_trust():
     html = shell.display_formatter.format(Hex(2).play(0))[0]["text/html"]
     svg = ElementTree.fromstring(base64.b64decode(re.search(r'^<img src=".*?,(.*?)"', html)[1]))
     assert len(svg.findall("{*}polygon")) == 4 and len(svg.findall("{*}circle")) == 1
+
+
+def test_a_saved_widget_leaves_its_still():
+    InteractiveShell.instance()
+    with capture_output() as shown:
+        display(explore(lambda n=1: f"{n} coin", n=(1, 3)), IntSlider())
+    outputs = [v4.new_output("display_data", output.data) for output in shown.outputs]
+    notebook = v4.new_notebook(cells=[v4.new_code_cell(outputs=outputs)])
+    assert [WIDGET_VIEW in output.data for output in outputs] == [True, False, True]
+    assert keep_only_stills(notebook) == [1]  # the slider has none
+    still, slider = (output.data for output in notebook.cells[0].outputs)
+    assert re.sub("<.*?>", "", still["text/html"]) == "1 coinRun this cell to use the controls: n."
+    assert list(slider) == ["text/plain"]
 
 
 def test_a_trace_is_of_the_function_given():
