@@ -3,6 +3,8 @@
 pytest -m browser tests/test_front_ends.py
 """
 
+import re
+
 import lab
 import nbformat
 from playwright.sync_api import expect
@@ -97,7 +99,7 @@ def test_widgets_work_and_come_back_after_saving(tmp_path):
         live = page.locator(".course-screen[data-updates]")
         stills = page.get_by_text("Run this cell to use the controls").locator("visible=true")
         widgets = {name: page.locator(jupyter.widget).nth(i) for i, name in enumerate(WIDGETS)}
-        failures = page.get_by_text("Error displaying widget")
+        complaints = page.get_by_text(re.compile("Error (displaying|rendering)|be displayed"))
 
         def reload():
             """Returns the number of widgets that the front end could not find."""
@@ -105,7 +107,7 @@ def test_widgets_work_and_come_back_after_saving(tmp_path):
             jupyter.wait_for_kernel()
             expect(page.locator(".course-still")).to_have_count(len(WIDGETS))
             expect(page.get_by_text("Loading widget")).to_have_count(0)
-            return failures.count()
+            return page.get_by_text("model not found").count()
 
         jupyter.open("all.ipynb")
         jupyter.run_all()
@@ -127,5 +129,5 @@ def test_widgets_work_and_come_back_after_saving(tmp_path):
         jupyter.restart_kernels()
         reload()
         expect(stills).to_have_count(len(WIDGETS))
-        assert live.count() == 0 and failures.locator("visible=true").count() == 0
+        assert live.count() == 0 and complaints.locator("visible=true").count() == 0
         expect(page.get_by_role("img", name="a game tree of 7 nodes")).to_be_visible()

@@ -15,10 +15,10 @@ from course.views.svg import Picture, tag
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 INVITATION = "Run this cell to use the controls:"
-# A failed view holds only text. Other front ends show its plain form, which is empty.
+# In JupyterLab and in the classic Notebook, a view that has failed holds only text.
 HIDE_FAILED_VIEW = (
-    ".jp-OutputArea-child:has(+ * > * > .course-still):not(:has(> .jp-OutputArea-output > *))"
-    "{display:none}"
+    ":is(.jp-OutputArea-child, .output_area):has(+ * > * > .course-still)"
+    ":not(:has(> :is(.jp-OutputArea-output, .output_subarea) > *)) { display: none; }"
 )
 WRAPPED_STILL = re.compile(r'<div class="course-still" [^>]*><style>.*?</style>(.*)</div>', re.S)
 
