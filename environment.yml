@@ -12,6 +12,7 @@ dependencies:
   - jupyter_client>=7.4.9
   - jupyterlab>=4.4
   - llvmlite>=0.50,<0.51
+  - locket>=1.0
   - loky>=3.5
   - matplotlib-base>=3.9
   - nbclient>=0.8

@@ -1,3 +1,4 @@
+import ctypes
 import json
 import random
 import subprocess
@@ -12,7 +13,16 @@ import pytest
 from distributed import Client, LocalCluster
 
 from course import CourseError
-from course.arena import Sequential, load, load_tournament, match, random_agent, tournament
+from course.arena import (
+    GtpEngine,
+    Sequential,
+    load,
+    load_tournament,
+    match,
+    random_agent,
+    tournament,
+)
+from course.cli import main
 from course.games import Coins, Connect4, Hex, Pig, TicTacToe
 from course.hex import Engine
 from course.search import alphabeta, mcts
@@ -72,6 +82,19 @@ def test_processes_and_a_dask_cluster_give_the_serial_games():
 def loops(position):
     while True:
         pass
+
+
+def holds_the_gil(position):
+    if sys.platform == "win32":
+        ctypes.PyDLL("kernel32").Sleep(100)
+    else:
+        ctypes.PyDLL(None).usleep(100_000)
+    return min(position.moves())
+
+
+def test_the_limit_binds_an_agent_that_holds_the_gil():
+    score = match(holds_the_gil, holds_the_gil, Coins(9), 2, limit=0.02, workers=1)
+    assert [game.forfeit for game in score.played] == ["took more than 0.02 s over a move"] * 2
 
 
 @pytest.mark.parametrize(
@@ -169,6 +192,67 @@ def test_a_file_that_is_no_record_is_never_written_to(tmp_path, text, cause):
     assert path.read_text() == text
 
 
+class Secretive:
+    def __init__(self):
+        self.weights, self.word = [0.987654321], "SECRET"
+
+    def __repr__(self):
+        return self.word
+
+    def __call__(self, position, word="SECRET"):
+        raise KeyError(self.word)  # SECRET
+
+
+def test_a_record_holds_nothing_of_an_agent(tmp_path):
+    script = "print('? SECRET'); print(flush=True); input()"
+    agents = [
+        Secretive(),
+        Secretive().__call__,
+        partial(Secretive(), word="SECRET"),
+        partial(lambda weight, position: weight, 0.987654321),
+        partial(mcts, rule=Secretive(), seed="SECRET"),
+        lambda position: Secretive(),
+        GtpEngine(f'"{sys.executable}" -c "{script}"', setup="SECRET"),
+    ]
+    for number, agent in enumerate(agents):
+        path = tmp_path / str(number)
+        score = match(agent, random_agent, Hex(3), 2, record=path, workers=1)
+        assert score.losses == len(score.forfeits) == 2 and load(path) == score
+        assert "SECRET" not in path.read_text() and "987654321" not in path.read_text()
+    assert "forfeited 2: KeyError at line" in repr(load(tmp_path / "0"))
+
+
+def test_a_second_writer_is_refused(tmp_path):
+    path, lock, tries = tmp_path / "m.jsonl", tmp_path / ".m.jsonl.lock", []
+    program = "import locket, sys; locket.lock_file(sys.argv[1], timeout=0).acquire()"
+
+    def agent(position):
+        if not tries:
+            tries.append(subprocess.run([sys.executable, "-c", program, lock], capture_output=True))
+            with pytest.raises(CourseError, match="in use"):
+                match(random_agent, random_agent, Coins(9), 2, record=path)
+        return 1
+
+    assert not match(agent, random_agent, Coins(9), 2, record=path, workers=1).forfeits
+    assert b"LockError" in tries[0].stderr
+    assert match(agent, random_agent, Coins(9), 4, record=path, workers=1).games == 4
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (b"\xef\xbb\xbfa1\r\n\r\nb1 \x1b[2J\r\n", "line 3: move 2: "),
+        (b"b2\na1 b1 a2\n", "line 2: the opening ends the game"),
+        (b"a1\n\xff\n", "line 2"),
+    ],
+)
+def test_a_bad_opening_is_given_with_its_line(tmp_path, capsys, text, cause):
+    (tmp_path / "lines").write_bytes(text)
+    assert main(["match", "random", "random", "--size=2", f"--openings={tmp_path / 'lines'}"]) == 1
+    error = capsys.readouterr().err
+    assert cause in error and "\x1b" not in error
+
+
 def test_a_record_reads_as_editors_leave_it(tmp_path):
     path = tmp_path / "match.jsonl"
     score = match(random_agent, random_agent, Coins(9), 4, record=path)
@@ -227,6 +311,7 @@ def test_a_tournament_is_stored_and_drawn_with_its_names_as_text(tmp_path):
     [
         ({"games": 3}, "in pairs"),
         ({"openings": ["44444444"]}, "full"),
+        ({"openings": ["44", "1212121"]}, "opening 2: the opening ends the game"),
         ({"openings": []}, "number of openings"),
         ({"workers": 0}, "workers"),
         ({"test": Sequential(10, 0)}, "less than high"),

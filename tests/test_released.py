@@ -1,15 +1,18 @@
 """What a released version stored still opens, and goes on from where it stopped."""
 
+import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+import released_tournaments
 import released_work
 from oracles import ROOT
 
 from course import CourseError
 from course.arena import load, load_tournament, match, random_agent
+from course.cli import main
 from course.games import Coins, TicTacToe, tictactoe
 from course.learning import load_weights
 from course.zero import load_network
@@ -46,6 +49,39 @@ def test_a_new_record_notices_an_edit_to_code_that_uses_the_course(tmp_path):
     agent.__code__ = (lambda position: random_agent(position) and 1).__code__
     with pytest.raises(CourseError, match="other settings: its first"):
         match(agent, random_agent, Coins(9), 4, record=tmp_path / "new.jsonl")
+
+
+@pytest.mark.parametrize(("name", "matches"), [("early", 1), ("twice", 3)])
+def test_a_stopped_tournament_opens_and_resumes_in_any_order(folder, name, matches):
+    record = folder / "stopped" / name
+    before = load_tournament(record).scores
+    assert len(before) == matches
+    for order in (-1, 1):
+        standings = released_tournaments.listed(record, 4, order)
+        assert list(standings.games.values()) == [8] * 3
+        assert load_tournament(record).scores == standings.scores
+    for (first, second), score in before.items():
+        now = standings.scores.get((first, second)) or standings.scores[second, first].reversed()
+        assert now.played[:2] == score.played
+
+
+@pytest.mark.slow
+def test_the_command_resumes_the_released_scripts_tournament(folder, monkeypatch, capsys):
+    monkeypatch.chdir(folder / "stopped")
+    released_tournaments.write_entries()
+    before = {path: path.read_bytes() for path in folder.glob("stopped/script/*")}
+    assert main(["tournament", "entries", "--games", "4", "--record", "script", "--json"]) == 0
+    rows = json.loads(capsys.readouterr().out)
+    assert [row["games"] for row in rows] == [8] * 3
+    assert (rows[-1]["name"], rows[-1]["forfeits"]) == ("cy", 8)
+    for path, old in before.items():
+        assert path.read_bytes().startswith(old) and b"secret" not in path.read_bytes()[len(old) :]
+
+
+def test_the_released_script_resumes_its_own_tournament(folder, monkeypatch):
+    monkeypatch.chdir(folder / "stopped")
+    released_tournaments.write_entries()
+    assert len(released_tournaments.script(4).forfeits["cy"]) == 8
 
 
 def test_weights_open(folder):

@@ -2,6 +2,7 @@
 
 from course.arena.agent import Agent, random_agent
 from course.arena.gtp_client import GtpEngine
+from course.arena.leaderboard import Standings
 from course.arena.matches import match
 from course.arena.scores import Score, load
 from course.arena.statistics import (
@@ -13,7 +14,7 @@ from course.arena.statistics import (
     wilson,
 )
 from course.arena.table import Table
-from course.arena.tournaments import Standings, load_tournament, tournament
+from course.arena.tournaments import load_tournament, tournament
 from course.games.interface import SWAP
 
 __all__ = [

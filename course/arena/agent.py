@@ -1,5 +1,6 @@
 """What the arena asks of an agent: to be a function, or to have some of `Contestant`'s methods."""
 
+import dataclasses
 from collections.abc import Callable, Set
 from typing import TYPE_CHECKING, Any
 
@@ -7,13 +8,53 @@ from course.games.interface import SWAP, Move, Position
 from course.search.results import Result
 from course.support.errors import CourseError
 from course.support.seeds import generator
-from course.support.text import stable_repr
+from course.support.text import printable, stable_repr
 
 if TYPE_CHECKING:
     from course.arena.table import Table
 
 # Given a position, it returns a move or its name, or SWAP, or a `Result` whose move is played.
 Agent = Callable[[Any], Any]
+
+LONGEST_DETAIL = 500  # characters
+ILLEGAL = "its choice was not a legal move"
+
+
+@dataclasses.dataclass
+class Fault(CourseError):
+    """Why an agent forfeits a game.
+
+    Only the `cause` is recorded, so it holds nothing of the agent's. The `detail` may quote its
+    source, and whatever it put in an error or returned.
+    """
+
+    cause: str
+    detail: str = dataclasses.field(default="", compare=False)
+
+    def __post_init__(self) -> None:
+        self.cause, self.detail = _shown(self.cause), _shown(self.detail or self.cause)
+        self.args = self.cause, self.detail
+
+    def __hash__(self) -> int:
+        return hash(self.cause)
+
+    def __str__(self) -> str:
+        return self.detail
+
+
+class Halt(CourseError):
+    """An error that is no agent's fault, though it came as one was being asked. It stops play."""
+
+
+def _shown(text: str) -> str:
+    """Escape control codes, and indent later lines so that none passes for a line of a table."""
+    lines = text.split("\n")
+    kept = (printable(line.strip()[:LONGEST_DETAIL]) for line in [*lines[:-1][:3], lines[-1]])
+    return "\n  ".join(kept)
+
+
+def too_slow(limit: float) -> Fault:
+    return Fault(f"took more than {limit:g} s over a move")
 
 
 def random_agent(position: Position) -> Move:

@@ -12,6 +12,7 @@ from typing import Any, Self
 
 import psutil
 
+from course.arena.agent import Fault
 from course.arena.table import Table
 from course.games import MAX, Hex
 from course.games.interface import SWAP, legal
@@ -89,9 +90,10 @@ class GtpEngine:
             try:
                 line = self._lines.get(timeout=max(deadline - time.monotonic(), 0))
             except queue.Empty:
-                raise CourseError(f"no answer to {command!r} in {self.patience:g} s") from None
+                silent = f"no answer in {self.patience:g} s"
+                raise Fault(silent, f"{silent} to {command!r}") from None
             if not line:
-                raise CourseError(f"the engine died at {command!r}")
+                raise Fault("the engine died", f"the engine died at {command!r}")
             text = line.decode(errors="replace").strip()
             if response and not text:
                 break
@@ -99,7 +101,8 @@ class GtpEngine:
         if command == "name":  # by its first answer, a wrapper script has started the real engine
             self._family.note_children()
         if not (response.startswith("=") or may_fail):
-            raise CourseError(f"the engine answered {command!r} with {response[:200]!r}")
+            detail = f"the engine answered {command!r} with {response[:200]!r}"
+            raise Fault("the engine refused a command", detail)
         return response[1:].strip().lower()
 
     def choose(self, table: Table) -> str:
@@ -123,10 +126,11 @@ class GtpEngine:
             self._send(f"param_game allow_swap {allowed:d}", may_fail=True)
         move = self._send(f"genmove {_colour(position.player)}")
         if move == "resign":
-            raise CourseError("resigned")
+            raise Fault("resigned")
         if move == "swap-pieces":
             return SWAP
-        self._stones[legal(position, move)] = position.player
+        with contextlib.suppress(CourseError):  # the referee deals with an illegal move
+            self._stones[legal(position, move)] = position.player
         return move
 
 

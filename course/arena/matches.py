@@ -1,29 +1,45 @@
 """Paired matches: each opening is played twice, with the agents changing seats."""
 
 import contextlib
+import dataclasses
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Executor
 from pathlib import Path
 from typing import Any
 
 from course.arena.agent import Agent, Contestant
-from course.arena.records import Recorder, read_record
+from course.arena.digests import watching
+from course.arena.records import FOLDER_LOCK, Recorder, locked, read_record
 from course.arena.referee import Conditions, Game
 from course.arena.scores import Score
 from course.arena.statistics import Sequential
-from course.arena.workers import play_all
+from course.arena.workers import Job, play_all
 from course.games.checks import check_interface
 from course.games.interface import Move, Position, after, has_chance, read_moves
 from course.search.budget import time_limit
 from course.support.errors import CourseError, whole
 from course.support.progress import status
 from course.support.seeds import chosen_seed
+from course.support.text import printable
 
 MAX_GAMES, MAX_WORKERS = 1_000_000, 256
 BAR = 20  # characters
 
 Openings = int | Iterable[str | Iterable[Move]] | None
+Workers = int | Executor | None
+PlayAll = Callable[[list[Job], Workers], Generator[tuple[Job, Game], None, None]]
+
+
+def read_opening(position: Position, line: str | Iterable[Move], place: str) -> tuple[Move, ...]:
+    """Split an opening into moves, and check them. An error starts with `place`."""
+    try:
+        moves = tuple(read_moves(position, line))
+        if after(position, moves).is_over():
+            raise CourseError("the opening ends the game, and leaves the agents nothing to play")
+    except CourseError as error:
+        raise CourseError(f"{place}: {printable(str(error))}") from None
+    return moves
 
 
 def _openings(openings: Openings, position: Position, pie: bool) -> Any:
@@ -33,11 +49,35 @@ def _openings(openings: Openings, position: Position, pie: bool) -> Any:
         return whole("openings", openings, 0, 1000)
     if isinstance(openings, str):
         raise CourseError(f"openings is a number of random moves, or a list such as [{openings!r}]")
-    lines = tuple(tuple(read_moves(position, line)) for line in openings)
+    lines = tuple(
+        read_opening(position, line, f"opening {number}") for number, line in enumerate(openings, 1)
+    )
     whole("the number of openings", len(lines), 1)
-    for line in lines:
-        after(position, line)
     return lines
+
+
+def checked_conditions(
+    agents: Sequence[Agent],
+    position: Position,
+    *,
+    pie: bool = False,
+    openings: Openings = None,
+    limit: float | None = None,
+) -> Conditions:
+    """Check what a user gave. The result has the first two agents, and no seed yet."""
+    for agent in agents:
+        Contestant(agent)  # refuses what is no agent
+    check_interface(position)
+    if position.is_over():
+        raise CourseError("the game is over before the match has begun")
+    lines = _openings(openings, position, pie)
+    return Conditions((agents[0], agents[1]), position, bool(pie), lines, time_limit(limit), 0)
+
+
+def checked_length(games: int) -> int:
+    if (length := whole("games", games, 2, MAX_GAMES)) % 2:
+        raise CourseError(f"games are played in pairs, so {games} will not do")
+    return length
 
 
 class Match:
@@ -45,33 +85,14 @@ class Match:
 
     def __init__(
         self,
-        first: Agent,
-        second: Agent,
-        position: Position,
-        games: int,
-        *,
-        pie: bool = False,
-        openings: Openings = None,
-        limit: float | None = None,
-        seed: int | None = None,
-        record: str | os.PathLike[str] | None = None,
-        test: Sequential | None = None,
+        conditions: Conditions,
+        length: int,
+        test: Sequential | None,
+        record: Path | None,
+        digests: Sequence[str],
     ) -> None:
-        self.length, self.test = whole("games", games, 2, MAX_GAMES), test
-        if self.length % 2:
-            raise CourseError(f"games are played in pairs, so {games} will not do")
-        for agent in (first, second):
-            Contestant(agent)  # refuses what is no agent
-        check_interface(position)
-        if position.is_over():
-            raise CourseError("the game is over before the match has begun")
-        if seed is None and record and Path(record).exists():
-            seed = read_record(Path(record)).settings.get("seed")
-        openings = _openings(openings, position, pie)
-        self.conditions = Conditions(
-            (first, second), position, bool(pie), openings, time_limit(limit), chosen_seed(seed)
-        )
-        self.recorder = Recorder(Path(record), self.conditions) if record else None
+        self.conditions, self.length, self.test = conditions, length, test
+        self.recorder = Recorder(record, conditions, digests) if record else None
         self.games = dict(self.recorder.games) if self.recorder else {}
         self.pairs: list[float] = []
         self.verdict: bool | None = None
@@ -101,17 +122,19 @@ class Match:
         return Score(played, self.conditions.position, self.verdict)
 
 
-def play_matches(matches: Sequence[Match], workers: int | Executor | None) -> list[Score]:
+def play_matches(
+    matches: Sequence[Match], workers: Workers, play: PlayAll = play_all, title: str = "Playing"
+) -> list[Score]:
     if workers is not None and not isinstance(workers, Executor):
         workers = whole("workers", workers, 1, MAX_WORKERS)
     owners = {id(match.conditions): match for match in matches}
     jobs = [(match.conditions, number) for match in matches for number in match.missing()]
     jobs.sort(key=lambda job: job[1] // 2)  # if it is stopped, every match has come as far
     total = sum(match.length for match in matches)
-    with status() as report, contextlib.closing(play_all(jobs, workers)) as finished:
+    with status() as report, contextlib.closing(play(jobs, workers)) as finished:
         for done, ((conditions, _), game) in enumerate(finished, total - len(jobs) + 1):
             owners[id(conditions)].add(game)
-            report(f"Playing {'█' * (BAR * done // total):░<{BAR}} {done:,} of {total:,} games")
+            report(f"{title} {'█' * (BAR * done // total):░<{BAR}} {done:,} of {total:,} games")
             if all(match.verdict is not None for match in matches):
                 break
     return [match.score() for match in matches]
@@ -123,6 +146,9 @@ def match(
     position: Position,
     games: int = 100,
     *,
+    seed: int | None = None,
+    record: str | os.PathLike[str] | None = None,
+    test: Sequential | None = None,
     workers: int | Executor | None = None,
     **options: Any,
 ) -> Score:
@@ -137,4 +163,16 @@ def match(
     test: a `Sequential` test, to stop as soon as it has a verdict.
     workers: a number of processes, or an executor such as Dask's `client.get_executor()`.
     """
-    return play_matches([Match(first, second, position, games, **options)], workers)[0]
+    length, path = checked_length(games), Path(record) if record else None
+    conditions = checked_conditions((first, second), position, **options)
+    with contextlib.ExitStack() as stack:
+        if path:
+            # A tournament's matches share its lock, as there may be more than can be held open.
+            lock = path.resolve().with_name(FOLDER_LOCK)
+            own = lock.with_name(f".{path.resolve().name}.lock")
+            stack.enter_context(locked(path, lock if lock.exists() else own))
+            if seed is None and path.exists():
+                seed = read_record(path).settings.get("seed")
+        conditions = dataclasses.replace(conditions, seed=chosen_seed(seed))
+        digests = stack.enter_context(watching(conditions.agents, wanted=bool(path)))
+        return play_matches([Match(conditions, length, test, path, digests)], workers)[0]

@@ -1,91 +1,53 @@
 """A match on disk: one JSON object for each finished game. `docs/arena.md` gives the format."""
 
+import contextlib
 import dataclasses
-import functools
-import hashlib
 import json
 import os
-import re
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from types import FunctionType, MethodType
 from typing import Any
 
+import locket
 import numpy as np
 
 from course import games
+from course.arena.agent import Fault
+from course.arena.descriptions import agrees, game_identity, label, short_digest, was_described_as
+from course.arena.entries.entry import Entry
 from course.arena.notation import Written, from_json, replayed, to_json
 from course.arena.referee import Conditions, Game
-from course.compiling import is_record
-from course.compiling.fingerprint import home, lasting_digest
-from course.games.interface import Position, options
+from course.games.interface import Position
 from course.support.errors import CourseError
 from course.support.files import check_format
-from course.support.text import attributes, stable_repr
+from course.support.text import as_tuples
 
 FORMAT = 1
-# Every line of a record repeats the settings, so what is longer than these is told by a digest.
-MOST_LISTED, MOST_OPENING_MOVES = 30, 200
+MOST_OPENING_MOVES = 200  # every line repeats the settings, so a longer list is told by a digest
+FOLDER_LOCK = ".tournament.lock"
+SIDES = ("first", "second")
+OF_AGENTS = (*SIDES, "digests")
 
 
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:16]
+@contextlib.contextmanager
+def locked(record: Path, lock: Path) -> Iterator[None]:
+    """Keep other writers from a record. The system frees the lock if this process is killed."""
+    lock.parent.mkdir(parents=True, exist_ok=True)
+    with contextlib.ExitStack() as stack:
+        try:
+            stack.enter_context(locket.lock_file(str(lock.resolve()), timeout=0))
+        except locket.LockError:
+            raise CourseError(f"{record} is in use by another match or tournament") from None
+        yield
 
 
-def identity(thing: Any) -> str:
-    """Describe an agent or a position in text that changes if it does. Code becomes a digest."""
-    if isinstance(thing, functools.partial):
-        keywords = (f"{name}={identity(value)}" for name, value in sorted(thing.keywords.items()))
-        return f"{identity(thing.func)}({', '.join([*map(identity, thing.args), *keywords])})"
-    if isinstance(thing, MethodType):
-        return f"{identity(thing.__self__)}.{thing.__name__}"
-    if isinstance(thing, FunctionType):
-        return thing.__name__ + ("" if home(thing) == "course" else lasting_digest(thing))
-    code = (
-        "" if home(type(thing)) in ("course", "builtins", "numpy") else lasting_digest(type(thing))
-    )
-    if dataclasses.is_dataclass(thing):
-        fields = {
-            field.name: getattr(thing, field.name)
-            for field in dataclasses.fields(thing)
-            if field.repr
-        }
-    elif is_record(thing):
-        fields = thing._asdict()
-    elif isinstance(thing, np.ndarray) and thing.size > MOST_LISTED:
-        return f"array#{_digest(thing.tobytes())}"
-    elif type(thing).__repr__ is object.__repr__:
-        fields = attributes(thing)
-    else:
-        return stable_repr(thing)
-    listed = ", ".join(f"{name}={identity(value)}" for name, value in fields.items())
-    return f"{type(thing).__name__}{code}({listed})"
-
-
-def _game_identity(position: Position) -> str:
-    """Describe a learner's start. A plain class shows little, so its code and moves are added."""
-    if is_record(position):
-        return identity(position)
-    moves = sorted(map(stable_repr, options(position)))
-    start = _digest(repr([position.player, moves]).encode())
-    return f"{identity(position)} {lasting_digest(type(position))} {start}"
-
-
-def _agrees(recorded: Any, present: Any) -> bool:
-    """Compare two values of a setting. A "#" digest from a release before "@" cannot be checked."""
-    if not (isinstance(recorded, str) and isinstance(present, str)) or "@" in recorded:
-        return recorded == present
-    return bool(
-        re.fullmatch(re.sub("@[0-9a-f]{16}", "#[0-9a-f]{16}", re.escape(present)), recorded)
-    )
-
-
-def settings(conditions: Conditions) -> dict[str, Any]:
+def settings(conditions: Conditions, digests: Sequence[str]) -> dict[str, Any]:
     position: Any = conditions.position
     ships = getattr(games, type(position).__name__, None) is type(position)
     written = {
-        "first": identity(conditions.agents[0]),
-        "second": identity(conditions.agents[1]),
-        "game": type(position).__name__ if ships else _game_identity(position),
+        **dict(zip(SIDES, map(label, conditions.agents), strict=True)),
+        "digests": digests,
+        "game": type(position).__name__ if ships else game_identity(position),
         "start": list(position) if ships else None,
         **{name: getattr(conditions, name) for name in ("pie", "openings", "limit", "seed")},
     }
@@ -96,7 +58,7 @@ def settings(conditions: Conditions) -> dict[str, Any]:
         ]
         written["openings"] = lines
     if not isinstance(lines, int) and sum(map(len, lines)) > MOST_OPENING_MOVES:
-        written["openings"] = f"list#{_digest(json.dumps(lines).encode())}"
+        written["openings"] = f"list#{short_digest(json.dumps(lines).encode())}"
     return json.loads(json.dumps(written, default=lambda array: array.tolist()))
 
 
@@ -111,11 +73,46 @@ class MatchRecord:
         fields = self.settings.get("start")
         if fields is None or self.settings["game"] == "Tree":
             return None
-        return getattr(games, self.settings["game"])(*_as_tuples(fields))
+        return getattr(games, self.settings["game"])(*as_tuples(fields))
+
+    def is_by(self, side: int, agent: Any, digest: str) -> bool:
+        """Tell whether this agent, as it now stands, is the one that played these games."""
+        if "digests" in self.settings:
+            return self.settings["digests"][side] == digest
+        if not self.settings:
+            return True
+        # Release 0.1.0 described agents in words, and an entry by its whole source.
+        recorded = self.settings[SIDES[side]]
+        if isinstance(agent, Entry):
+            return recorded.endswith(f", source={agent.source!r})")
+        return was_described_as(recorded, agent)
+
+    def check(self, path: Path, present: dict[str, Any]) -> None:
+        """Refuse to go on if any setting but the agents differs."""
+        for name, value in self.settings.items():
+            if name not in OF_AGENTS and not agrees(value, present.get(name)):
+                raise CourseError(
+                    f"{path} is a match with other settings: its {name} is {value!r:.300}, "
+                    f"not {present.get(name)!r:.300}; record this one elsewhere"
+                )
 
 
-def _as_tuples(field: Any) -> Any:
-    return tuple(map(_as_tuples, field)) if isinstance(field, list) else field
+def _game(row: dict[str, Any]) -> Game:
+    points, forfeit = float(row["points"]), str(row["forfeit"])
+    causes = forfeit.split("\n", 1) if points == 0.5 else [forfeit] * 2
+    first, second = (
+        Fault(causes[side]) if forfeit and points != 1 - side else None for side in (0, 1)
+    )
+    moves, seconds = tuple(map(from_json, row["moves"])), tuple(row["seconds"])
+    processor = as_tuples(row.get("processor"))
+    return Game.ended(int(row["game"]), points, moves, (first, second), seconds, processor)
+
+
+def _goes_on_from(earlier: dict[str, Any], later: dict[str, Any]) -> bool:
+    """Compare two lines' settings. Lines with digests may follow those of release 0.1.0."""
+    if "digests" in later and "digests" not in earlier:
+        return all(later[name] == earlier[name] for name in earlier if name not in OF_AGENTS)
+    return later == earlier
 
 
 def read_record(path: Path) -> MatchRecord:
@@ -128,23 +125,14 @@ def read_record(path: Path) -> MatchRecord:
             if line.strip():
                 row = json.loads(line.decode("utf-8-sig"))
                 check_format(path, row["format"], FORMAT)
-                moves, seconds = tuple(map(from_json, row["moves"])), tuple(row["seconds"])
-                processor = _as_tuples(row.get("processor"))
-                game = Game(
-                    int(row["game"]),
-                    float(row["points"]),
-                    moves,
-                    row["forfeit"],
-                    seconds,
-                    processor,
-                )
-                agreed = agreed or row["settings"]
-                if row["settings"] != agreed:
+                game = _game(row)
+                if agreed and not _goes_on_from(agreed, row["settings"]):
                     raise CourseError(f"{path}, line {number}: a game from another match")
+                agreed = row["settings"]
                 found.setdefault(game.number, game)
         except CourseError:
             raise
-        except (ValueError, KeyError, TypeError):
+        except (ValueError, LookupError, TypeError):
             start = b'{"format": '
             if line.endswith(b"\n") or not line.startswith(start[: len(line)]):
                 raise CourseError(f"{path}, line {number}: this is not a game of a match") from None
@@ -162,21 +150,26 @@ def _with_own_moves(game: Game, start: Position) -> Game:
 class Recorder:
     """Picks up a record where it was left, and adds to it."""
 
-    def __init__(self, path: Path, conditions: Conditions) -> None:
-        self.path, self.settings = path, settings(conditions)
+    def __init__(self, path: Path, conditions: Conditions, digests: Sequence[str]) -> None:
+        self.path, self.settings = path, settings(conditions, digests)
         record = read_record(path) if path.exists() else MatchRecord({}, {}, 0)
-        for name, value in record.settings.items():
-            if not _agrees(value, self.settings.get(name)):
+        for side, name in enumerate(SIDES):
+            if not record.is_by(side, conditions.agents[side], digests[side]):
                 raise CourseError(
-                    f"{path} is a match with other settings: its {name} is {value!r:.300}, "
-                    f"not {self.settings.get(name)!r:.300}; record this one in another file"
+                    f"{path} is a match with other settings: its {name} agent differs from this "
+                    f"{self.settings[name]!r:.300} in code or in data; delete the file, or record "
+                    "this match elsewhere"
                 )
-        self.settings = record.settings or self.settings  # every line of a record has the same
+        record.check(path, self.settings)
+        self.settings |= {
+            name: value
+            for name, value in record.settings.items()
+            if "digests" in record.settings or name not in OF_AGENTS
+        }
         self.games = {
             number: _with_own_moves(game, conditions.position)
             for number, game in record.games.items()
         }
-        path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("a+b") as file:
             file.truncate(record.whole_bytes)
             file.seek(max(record.whole_bytes - 1, 0))
@@ -187,11 +180,13 @@ class Recorder:
         row = {
             "format": FORMAT,
             "game": game.number,
-            **vars(game),
+            "points": game.points,
             "moves": list(map(to_json, game.moves)),
+            "forfeit": "\n".join(fault.cause for fault in game.faults if fault),
+            "seconds": game.seconds,
+            "processor": game.processor,
             "settings": self.settings,
         }
-        del row["number"]
         with self.path.open("ab") as file:
             file.write(json.dumps(row).encode() + b"\n")
             file.flush()

@@ -1,8 +1,9 @@
 """The referee: it plays one game of a match, keeps the clocks, and decides forfeits.
 
 An agent forfeits the game if it raises an error, chooses an illegal move or passes the time limit.
-Those are the steps inside `_blaming`. A game that breaks the interface, or raises an error as the
-referee plays it, is no agent's fault and stops the match.
+Those are the steps inside `_blaming`. If neither agent can get ready, both forfeit, and they share
+the point. A game that breaks the interface, or raises an error as the referee plays it, is no
+agent's fault and stops the match.
 """
 
 import contextlib
@@ -11,15 +12,16 @@ import dataclasses
 import random
 import threading
 import time
+import traceback
 from collections.abc import Iterator
 from concurrent.futures import wait
 from contextvars import copy_context
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from course.arena.agent import Agent, Contestant, random_agent
+from course.arena.agent import ILLEGAL, Agent, Contestant, Fault, Halt, random_agent, too_slow
 from course.arena.notation import is_swap, replayed
 from course.arena.table import Table
 from course.compiling.kernels import TICK, Array, start_thread
@@ -27,7 +29,7 @@ from course.games import Position
 from course.games.checks import is_shipped, observe
 from course.games.interface import Move, move_name
 from course.search.monte_carlo.rollouts import MAX_PLAYOUT
-from course.support.errors import CourseError, describe
+from course.support.errors import CourseError, describe, is_learners
 from course.support.seeds import generator, seeded
 
 
@@ -41,6 +43,7 @@ class Conditions:
     openings: int | tuple[tuple[Move, ...], ...]  # so many random moves, or a list of lines
     limit: float | None  # seconds a move
     seed: int
+    mirrored: bool = False  # play the games of the match that lists the agents the other way round
 
 
 @dataclasses.dataclass(frozen=True)
@@ -50,9 +53,21 @@ class Game:
     number: int
     points: float  # for the first agent
     moves: tuple[Move, ...]  # with the opening, any swap, and chance's outcomes
-    forfeit: str  # why the loser lost, if the game was not played out
+    forfeit: str = dataclasses.field(compare=False)  # why it was not played out, if it was not
     seconds: tuple[float, float]  # that each agent took
     processor: tuple[float, float] | None = None  # and the CPU time that it used in them
+    faults: tuple[Fault | None, Fault | None] = (None, None)  # of each agent that forfeited
+
+    @classmethod
+    def ended(cls, number: int, points: float, moves: Any, faults: Any, *clocks: Any) -> Self:
+        """Make a game whose `forfeit` tells of these faults."""
+        forfeit = "\n".join(dict.fromkeys(fault.detail for fault in faults if fault))
+        return cls(number, points, moves, forfeit, clocks[0], clocks[1], tuple(faults))
+
+    def reversed(self) -> Self:
+        """Give this game as the match with the agents the other way round would have it."""
+        clocks = (clock and clock[::-1] for clock in (self.seconds, self.processor))
+        return self.ended(self.number ^ 1, 1 - self.points, self.moves, self.faults[::-1], *clocks)
 
 
 def _opened(conditions: Conditions, pair: int) -> Table:
@@ -73,27 +88,32 @@ def _opened(conditions: Conditions, pair: int) -> Table:
 def _choice_in_time(table: Table, agent: Contestant, limit: float | None) -> Any:
     if limit is None:
         return agent.choose(table)
-    threads: list[int] = []
+    threads: list[int] = []  # holds the agent's thread while it is choosing
 
-    def choose() -> Any:
+    def choose() -> tuple[Any, float]:
+        # Timed on its own thread, since no other runs while an agent holds the GIL.
+        started = time.perf_counter()
         threads.append(threading.get_ident())
-        return agent.choose(table)
+        try:
+            return agent.choose(table), time.perf_counter() - started
+        finally:
+            threads.clear()
 
-    choosing, deadline = (
-        start_thread(partial(copy_context().run, choose)),
-        time.perf_counter() + limit,
-    )
+    choosing = start_thread(partial(copy_context().run, choose))
+    deadline = time.perf_counter() + limit
     try:
         while not choosing.done() and (left := deadline - time.perf_counter()) > 0:
             wait([choosing], min(left, TICK))
-        if not choosing.done():
-            raise CourseError(f"took more than {limit:g} s over a move")
-        return choosing.result()
+        if not choosing.done() or choosing.result()[1] > limit:
+            raise too_slow(limit)
+        return choosing.result()[0]
     finally:
-        if threads and not choosing.done():  # an endless loop must not go on taking a core
-            stop = ctypes.pythonapi.PyThreadState_SetAsyncExc
-            stop(ctypes.c_ulong(threads[0]), ctypes.py_object(KeyboardInterrupt))
-            wait([choosing], 5 * TICK)
+        # An endless loop must not go on taking a core. A bare `except:` swallows most attempts.
+        for pause in (5 * TICK, *[TICK / 100] * 100):
+            for thread in [] if choosing.done() else threads[:]:
+                stop = ctypes.pythonapi.PyThreadState_SetAsyncExc
+                stop(ctypes.c_ulong(thread), ctypes.py_object(KeyboardInterrupt))
+                wait([choosing], pause)
 
 
 def _seated(agent: Agent, cleanup: contextlib.ExitStack) -> Contestant:
@@ -111,18 +131,38 @@ def _clocks(agent: Contestant) -> Array:
     return np.array([time.perf_counter(), time.process_time() + agent.processor_time()])
 
 
-class _Forfeit(Exception):
-    """Its arguments are which agent lost the game, and why."""
+def _as_fault(error: BaseException) -> Fault:
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.lineno for frame in frames if is_learners(frame.filename)]
+    cause = type(error).__name__ + (f" at line {lines[-1]}" if lines else "")
+    try:
+        return Fault(cause, describe(error))
+    except Exception:  # its `__str__` is broken too
+        return Fault(cause)
 
 
 @contextlib.contextmanager
-def _blaming(who: int, position: Position) -> Iterator[None]:
+def _blaming(who: int, position: Position, faults: list[Fault | None]) -> Iterator[None]:
+    """Note an error as this agent's fault, and go on after the block."""
     try:
         yield
+    except Halt:
+        raise
+    except Fault as fault:
+        faults[who] = dataclasses.replace(fault)  # the copy holds no traceback
     except (Exception, SystemExit) as error:
         if isinstance(error, CourseError) and error.culprit == type(position).__qualname__:
             raise  # the agent's search found that the game breaks the interface
-        raise _Forfeit(who, describe(error)) from None
+        faults[who] = _as_fault(error)
+
+
+def _legal(table: Table, choice: Any) -> Move:
+    try:
+        return table.legal(choice)
+    except CourseError as error:
+        if error.culprit:
+            raise
+        raise Fault(ILLEGAL, str(error)) from None
 
 
 def play_game(conditions: Conditions, number: int) -> Game:
@@ -139,33 +179,34 @@ def play_game(conditions: Conditions, number: int) -> Game:
 def _play_game(conditions: Conditions, number: int) -> Game:
     with seeded(f"{conditions.seed} pair {number // 2}"):
         table = _opened(conditions, number // 2)
-    spent, agents = np.zeros((2, 2)), []
-    with seeded(f"{conditions.seed} game {number}"), contextlib.ExitStack() as cleanup:
-        try:
-            for who in (0, 1):
-                with _blaming(who, table.position):
-                    agents.append(_seated(conditions.agents[who], cleanup))
-            while not table.position.is_over():
-                if len(table.history) >= MAX_PLAYOUT:
-                    raise CourseError(f"a game went on for more than {MAX_PLAYOUT:,} moves")
-                if not is_shipped(table.position):
-                    observe(table.position)
-                random.seed(generator().getrandbits(64))  # for a learner's agent
-                who = (table.seat + number) % 2
-                with _blaming(who, table.position):
-                    started = _clocks(agents[who])
-                    try:
-                        choice = _choice_in_time(table, agents[who], conditions.limit)
-                    finally:
-                        spent[:, who] += _clocks(agents[who]) - started
-                    move = table.legal(choice)
+    spent = np.zeros((2, 2))
+    faults: list[Fault | None] = [None, None]
+    seed = f"{conditions.seed} game {number ^ conditions.mirrored}"
+    with seeded(seed), contextlib.ExitStack() as cleanup:
+        agents = {}
+        for who in (1, 0) if conditions.mirrored else (0, 1):
+            with _blaming(who, table.position, faults):
+                agents[who] = _seated(conditions.agents[who], cleanup)
+        while not (any(faults) or table.position.is_over()):
+            if len(table.history) >= MAX_PLAYOUT:
+                raise CourseError(f"a game went on for more than {MAX_PLAYOUT:,} moves")
+            if not is_shipped(table.position):
+                observe(table.position)
+            random.seed(generator().getrandbits(64))  # for a learner's agent
+            who = (table.seat + number) % 2
+            with _blaming(who, table.position, faults):
+                started = _clocks(agents[who])
+                try:
+                    choice = _choice_in_time(table, agents[who], conditions.limit)
+                finally:
+                    spent[:, who] += _clocks(agents[who]) - started
+                move = _legal(table, choice)
+            if not any(faults):
                 table = table.play(move)
-            points, forfeit = table.points(number % 2), ""
-        except _Forfeit as lost:
-            loser, forfeit = lost.args
-            points = 1.0 if loser == 1 else 0.0  # for the first agent
-    seconds, processor = ((first, second) for first, second in spent.round(4).tolist())
-    return Game(number, points, table.history, forfeit, seconds, processor)
+    points = (
+        (1 + bool(faults[1]) - bool(faults[0])) / 2 if any(faults) else table.points(number % 2)
+    )
+    return Game.ended(number, points, table.history, faults, *map(tuple, spent.round(4).tolist()))
 
 
 def positions(start: Position, game: Game) -> list[tuple[Position, str]]:

@@ -3,8 +3,9 @@
 import dataclasses
 import os
 from pathlib import Path
+from typing import Self
 
-from course.arena.records import read_record
+from course.arena.records import SIDES, read_record
 from course.arena.referee import Game, positions
 from course.arena.statistics import elo, pair_interval
 from course.games import Position
@@ -72,6 +73,11 @@ class Score:
         """The games that were lost by an error, an illegal move or the clock."""
         return [game for game in self.played if game.forfeit]
 
+    def reversed(self) -> Self:
+        """Give the result from the second agent's side."""
+        games = sorted((game.reversed() for game in self.played), key=lambda game: game.number)
+        return type(self)(tuple(games), self.start)
+
     def positions(self, game: int, start: Position | None = None) -> list[tuple[Position, str]]:
         """List one game's positions, each with the move that led to it, for `views.replay`."""
         start = self.start if start is None else start
@@ -87,9 +93,9 @@ class Score:
             f"{self.share:.0%} of {self.games:,} games (95% interval {low:.0%} to {high:.0%}): "
             f"won {self.wins}, drew {self.draws}, lost {self.losses}"
         )
-        for points, side in [(0, "first"), (1, "second")]:
-            if reasons := [game.forfeit for game in self.forfeits if game.points == points]:
-                text += f"\nThe {side} agent forfeited {len(reasons)}: {reasons[0]}"
+        for side, name in enumerate(SIDES):
+            if faults := [game.faults[side] for game in self.played if game.faults[side]]:
+                text += f"\nThe {name} agent forfeited {len(faults)}: {faults[0]}"
         return text
 
 

@@ -1,10 +1,19 @@
 """`course match`: a paired match at Hex between two named players or programs."""
 
 import argparse
-from pathlib import Path
 from typing import Any
 
-from course.cli.options import AGENTS, Commands, add_budget, named_player
+from course.cli.options import (
+    AGENTS,
+    Commands,
+    add_budget,
+    add_openings,
+    add_workers,
+    chosen_workers,
+    named_player,
+    read_openings,
+)
+from course.support.text import printable
 
 MATCH_SECONDS = 0.1
 
@@ -30,15 +39,10 @@ def add_command(commands: Commands) -> None:
     )
     match.add_argument("--size", metavar="N", type=int, default=11)
     add_budget(match, str(MATCH_SECONDS))
-    match.add_argument(
-        "--openings",
-        metavar="N|FILE",
-        help="so many random moves (default: 2), or a file with one opening a line",
-    )
-    match.add_argument("--pie", action="store_true", help="allow a swap; no openings by default")
+    add_openings(match, 2)
     match.add_argument("--limit", metavar="S", type=float, help="a slower move loses the game")
     match.add_argument("--record", metavar="FILE", help="add each game to it, and resume from it")
-    match.add_argument("--workers", metavar="N", type=int, help="games side by side")
+    add_workers(match)
     match.set_defaults(run=run)
 
 
@@ -56,24 +60,22 @@ def _agent(name: str, setup: list[str], options: argparse.Namespace) -> Any:
     return GtpEngine(name, setup)
 
 
-def _openings(text: str | None) -> Any:
-    if text is None or text.isdecimal():
-        return text and int(text)
-    return [line for line in Path(text).read_text("utf-8-sig").splitlines() if line.strip()]
-
-
 def run(options: argparse.Namespace) -> int:
     from course.arena import match
     from course.games import Hex
 
-    score = match(
-        _agent(options.first, options.setup_a, options),
-        _agent(options.second, options.setup_b, options),
-        Hex(options.size),
-        options.games,
-        openings=_openings(options.openings),
-        **{name: getattr(options, name) for name in ("pie", "limit", "seed", "record", "workers")},
-    )
+    position = Hex(options.size)
+    with chosen_workers(options) as workers:
+        score = match(
+            _agent(options.first, options.setup_a, options),
+            _agent(options.second, options.setup_b, options),
+            position,
+            options.games,
+            openings=read_openings(options.openings, position),
+            workers=workers,
+            **{name: getattr(options, name) for name in ("pie", "limit", "seed", "record")},
+        )
     low, high = score.elo_interval
-    print(f"{options.first}: {score}\nElo: {score.elo:+.0f} ({low:+.0f} to {high:+.0f})")
+    print(f"{printable(options.first)}: {score}")
+    print(f"Elo: {score.elo:+.0f} ({low:+.0f} to {high:+.0f})")
     return 0

@@ -1,14 +1,11 @@
 """`course hex train`: the self-play run, on this machine's cores or on a cluster."""
 
 import argparse
-import contextlib
 import json
-from collections.abc import Iterator
-from concurrent.futures import Executor
 from pathlib import Path
 
-from course.cli.options import Commands
-from course.support.errors import CourseError, whole
+from course.cli.options import Commands, cluster
+from course.support.errors import whole
 
 
 def add_command(commands: Commands) -> None:
@@ -19,20 +16,6 @@ def add_command(commands: Commands) -> None:
     train.add_argument("--workers", metavar="N", type=int, help="default: one for each core")
     train.add_argument("--scheduler", metavar="ADDRESS", help="play the games on this Dask cluster")
     train.set_defaults(run=run)
-
-
-@contextlib.contextmanager
-def _cluster(address: str) -> Iterator[Executor]:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise CourseError("a cluster needs Dask: install the course's `cluster` extra") from None
-    try:
-        client = Client(address)
-    except ValueError as error:
-        raise CourseError(f"cannot use the scheduler {address!r}: {error}") from None
-    with client:
-        yield client.get_executor(pure=False)
 
 
 def run(options: argparse.Namespace) -> int:
@@ -52,7 +35,7 @@ def run(options: argparse.Namespace) -> int:
         else whole("workers", options.workers, 1, MAX_WORKERS)
     )
     options.folder.mkdir(parents=True, exist_ok=True)
-    with _cluster(options.scheduler) if options.scheduler else processes(workers) as executor:
+    with cluster(options.scheduler) if options.scheduler else processes(workers) as executor:
         for figures in train(options.folder, executor, generations, min(workers, MAX_THREADS)):
             print(json.dumps(figures), flush=True)
         print(f"The results are in {export_generation(options.folder, generations, executor)}")

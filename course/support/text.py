@@ -28,3 +28,8 @@ def attributes(thing: Any) -> dict[str, Any]:
     """Give an object's public attributes, whether they are in slots or in a dictionary."""
     names = (*getattr(thing, "__slots__", ()), *getattr(thing, "__dict__", ()))
     return {name: getattr(thing, name, None) for name in names if name[0] != "_"}
+
+
+def as_tuples(field: Any) -> Any:
+    """Turn the lists that JSON made of a value's tuples back into tuples."""
+    return tuple(map(as_tuples, field)) if isinstance(field, list) else field
