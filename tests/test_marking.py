@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 from course.cli import main
-from course.exercises import marking, planning, supervising, working_copy
+from course.exercises.marking import planning, supervising, working_copy
 from course.lessons import NOTEBOOKS
 
 START = "from course.exercises import check"
@@ -137,7 +137,7 @@ check("3.2", stuck)"""
 
 @pytest.mark.slow
 def test_marking_goes_on_after_what_no_interrupt_stops(tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr(marking, "MAX_MEMORY", 1_000_000_000)
+    monkeypatch.setattr("course.exercises.marking.marks.MAX_MEMORY", 1_000_000_000)
     pids = tmp_path / "pids"
     child = f"""import subprocess, sys
 command = [sys.executable, "-c", "import time; time.sleep(500)"]

@@ -14,7 +14,6 @@ from course.games.interface import (
     Position,
     has_chance,
     legal,
-    move_name,
     odds,
 )
 from course.support.errors import CourseError
@@ -33,7 +32,6 @@ class Table:
     pie: bool
     first_colour: int  # MAX or MIN: the colour that seat 0 holds now
     history: tuple[Move, ...] = ()  # chance's outcomes too
-    luck: tuple[str, ...] = ()  # the names of those that followed the last move
 
     @classmethod
     def start(cls, position: Position, pie: bool = False) -> Self:
@@ -45,15 +43,14 @@ class Table:
 
     def _rolled(self) -> Self:
         """Take any turns of chance's, so that the table always waits for a player."""
-        position, names = self.position, []
+        position = self.position
         outcomes: list[Move] = []
         while position.player == CHANCE and not position.is_over():
             chances = odds(position)
             outcomes += generator().choices(list(chances), list(chances.values()))
-            names.append(move_name(position, outcomes[-1]))
             position = checked_play(position, outcomes[-1])
         history = (*self.history, *outcomes)
-        return dataclasses.replace(self, position=position, history=history, luck=tuple(names))
+        return dataclasses.replace(self, position=position, history=history)
 
     def colour(self, seat: int) -> int:
         """Give the side, MAX or MIN, that this seat plays now."""

@@ -20,7 +20,7 @@ from course.support.files import write_whole
 from course.support.text import printable
 
 if TYPE_CHECKING:
-    from course.exercises.marking import Marking
+    from course.exercises.marking.marks import Marking
 
 BOM = "\ufeff"  # without it, Excel reads a CSV file in the system's code page, and not as UTF-8
 
@@ -98,8 +98,8 @@ def _allow_many_sockets() -> None:
 def _mark_all(paths: list[Path], options: argparse.Namespace) -> list["Marking"]:
     import loky
 
-    from course.exercises.marking import Settings, mark
-    from course.exercises.supervising import kernel_environment
+    from course.exercises.marking.marks import Settings, mark
+    from course.exercises.marking.supervising import kernel_environment
     from course.support.progress import status
 
     seconds, for_cell = finite("the time limit", options.limit, 0.001), options.cell_limit

@@ -143,7 +143,7 @@ def random_game(start: Game, rng: random.Random) -> tuple[list[Game], list[Any]]
     return positions, moves
 
 
-class Guesses:
+class Estimates:
     """A tabular value function, like the lessons' `v`."""
 
     def __init__(self, table: dict[Any, float], step: float) -> None:

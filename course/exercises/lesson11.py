@@ -5,7 +5,7 @@ import random
 from collections.abc import Iterator
 from typing import Any
 
-from course.exercises.cases import Guesses
+from course.exercises.cases import Estimates
 from course.exercises.checker import Wrong, call, close, named, perform
 from course.exercises.comparing import expect_list, listed
 from course.games import TicTacToe, after
@@ -43,11 +43,11 @@ def exercise_2(answer: Any) -> str:
         line = line[-1 - len(estimates) :]
         start, right = dict(zip(line, estimates, strict=False)), []
         for order in (range(len(estimates)), reversed(range(len(estimates)))):  # either will do
-            v = Guesses(start, step)
+            v = Estimates(start, step)
             for i in order:
                 v.move(line[i], v.value(line[i + 1]))
             right.append(list(v.table.values()))
-        v = Guesses(start, step)
+        v = Estimates(start, step)
         perform(answer, v, list(line), case=line[-1])
         found = [v.table[position] for position in start]
         if not any(all(map(close, found, some)) for some in right):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from math import inf, tanh
 from typing import Any
 
-from course.exercises.cases import Guesses
+from course.exercises.cases import Estimates
 from course.exercises.checker import Wrong, call, close, named, perform
 from course.exercises.comparing import expect_number, written
 from course.games import MAX, MIN, Gardner, game_tree
@@ -70,7 +70,7 @@ def exercise_2(answer: Any) -> str:
     for nodes in _searches():
         positions = inner[-len(nodes) :]  # as in the lesson, the root comes last
         tree = [Node(p, low, high) for p, (_, low, high) in zip(positions, nodes, strict=True)]
-        v = Guesses({p: node[0] for p, node in zip(positions, nodes, strict=True)}, step=0.5)
+        v = Estimates({p: node[0] for p, node in zip(positions, nodes, strict=True)}, step=0.5)
         perform(answer, v, tree)
         for place, (estimate, low, high) in enumerate(nodes):
             where = f"Take tree[{place}], in a list of {len(nodes)} nodes. " * (len(nodes) > 1)

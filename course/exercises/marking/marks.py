@@ -7,10 +7,10 @@ import time
 from pathlib import Path
 
 from course.exercises.checker import exercises_of
-from course.exercises.planning import Plan, plan
-from course.exercises.rerunning import Rerun
-from course.exercises.statements import Statement
-from course.exercises.supervising import Limits, Outcome
+from course.exercises.marking.planning import Plan, plan
+from course.exercises.marking.rerunning import Rerun
+from course.exercises.marking.statements import Statement
+from course.exercises.marking.supervising import Limits, Outcome
 
 MAX_MEMORY = 4_000_000_000  # for one notebook, so that it cannot bring the others down
 USUAL_LIMIT = 600  # the seconds a notebook for which the next two are meant

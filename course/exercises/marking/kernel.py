@@ -1,6 +1,6 @@
 """The IPython kernel in which a notebook is marked. It logs each check, and shows nothing.
 
-python -P -m course.exercises.marking_kernel CONNECTION_FILE LOG FOLDER SECONDS
+python -P -m course.exercises.marking.kernel CONNECTION_FILE LOG FOLDER SECONDS
 """
 
 import builtins

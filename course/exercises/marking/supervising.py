@@ -93,7 +93,7 @@ class Supervisor:
             # Unlike a port, a socket in a private folder is closed to the machine's other users.
             self.manager.transport, self.manager.ip = "ipc", str(scratch / "ipc")
         self.manager.command = [
-            *(sys.executable, "-P", "-m", "course.exercises.marking_kernel", "{connection_file}"),
+            *(sys.executable, "-P", "-m", "course.exercises.marking.kernel", "{connection_file}"),
             *(str(self.log), str(folder), str(min(limits.left + 10, 10**6))),
         ]
         self.client = NotebookClient(

@@ -5,9 +5,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from course.exercises.statements import Statement
-from course.exercises.supervising import Limits, Outcome, Supervisor
-from course.exercises.working_copy import copy_folder
+from course.exercises.marking.statements import Statement
+from course.exercises.marking.supervising import Limits, Outcome, Supervisor
+from course.exercises.marking.working_copy import copy_folder
 
 FAITHFUL_RESTARTS = 3  # after these, a slow statement that assigns nothing is not run again
 SLOW = 0.5  # seconds

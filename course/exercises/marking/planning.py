@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from course.exercises.checker import exercise_name, exercises_of, lesson_of
-from course.exercises.statements import DEFINITIONS, Splitter, Statement
+from course.exercises.marking.statements import DEFINITIONS, Splitter, Statement
 from course.lessons import NOTEBOOKS
 from course.support.errors import CourseError
 
