@@ -119,6 +119,7 @@ def open_lab(port: int | None, browser: bool) -> int:
         [
             f"--ServerApp.root_dir={folder}",
             f"--LabApp.default_url=/lab/tree/{FIRST}",
+            "--ServerApp.contents_manager_class=course.support.released_widgets.StillsManager",
             "--allow-root",  # a container often has no other user
             *options,
         ]
