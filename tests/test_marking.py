@@ -14,6 +14,7 @@ import pytest
 
 from course.cli import main
 from course.exercises.marking import planning, supervising, working_copy
+from course.exercises.marking.marks import cell_limit
 from course.lessons import NOTEBOOKS
 
 START = "from course.exercises import check"
@@ -301,7 +302,7 @@ def test_a_small_folder_is_copied_without_its_links(tmp_path):
 
 
 def test_the_limit_for_a_cell_follows_the_notebooks():
-    assert [marking.cell_limit(5, seconds) for seconds in (20, 600, 1800)] == [10, 60, 180]
+    assert [cell_limit(5, seconds) for seconds in (20, 600, 1800)] == [10, 60, 180]
 
 
 def test_names_patterns_and_bad_options(tmp_path, capsys):
