@@ -3,8 +3,9 @@ import json
 import sys
 
 import pytest
+from oracles import run_python
 
-from course.cli import main
+from course.cli import main, precompile
 from course.lessons import FIRST, NOTEBOOKS
 
 
@@ -89,6 +90,31 @@ def test_a_handout_has_no_solutions_and_no_links_to_them(course, tmp_path):
     course("lessons", str(tmp_path / "out"))
     status, _, (error,) = course("lessons", str(tmp_path / "out"), "--no-solutions")
     assert status == 1 and "already holds solutions" in error
+
+
+@pytest.mark.slow
+def test_compile_reaches_every_kernel():
+    program = """
+        import gc, importlib, pkgutil, course
+        from course.cli import main
+        from course.compiling import Kernel
+
+        assert main(["compile"]) == 0
+        for module in pkgutil.walk_packages(course.__path__, "course."):
+            if module.name.split(".")[1] in ("equilibria", "learning", "search", "zero"):
+                importlib.import_module(module.name)
+        kernels = [thing for thing in gc.get_objects() if type(thing) is Kernel]
+        print([kernel.title for kernel in kernels if not kernel.dispatcher.overloads])
+    """
+    *report, unused = run_python(program).splitlines()
+    assert "kernels are in" in report[0] and unused == "['the rules']"  # which are a learner's
+
+
+def test_compile_fails_if_it_can_keep_nothing(course, monkeypatch):
+    monkeypatch.setattr("course.compiling.cache.kept_in", kept := {})
+    monkeypatch.setattr(precompile, "PARTS", [lambda: [lambda: kept.update(kernel=None)]])
+    status, _, (error,) = course("compile")
+    assert status == 1 and "cannot save kernels" in error
 
 
 def test_solve_connect4_goes_on_after_bad_lines(course):

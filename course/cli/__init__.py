@@ -11,7 +11,17 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from course.cli import check, copy_lessons, hex_player, lab, match, nash, solve, tournament
+from course.cli import (
+    check,
+    copy_lessons,
+    hex_player,
+    lab,
+    match,
+    nash,
+    precompile,
+    solve,
+    tournament,
+)
 from course.support.errors import CourseError
 
 
@@ -27,7 +37,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     lab.add_options(parser)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for module in copy_lessons, check, solve, nash, hex_player, match, tournament:
+    for module in copy_lessons, check, solve, nash, hex_player, match, tournament, precompile:
         module.add_command(commands)
     return parser
 
