@@ -49,6 +49,7 @@ PROGRAM = """
 """
 
 
+@pytest.mark.slow
 def test_no_kernel_indexes_out_of_bounds():
     # The cache keeps checked builds apart from the others, so a second run need not compile.
     printed = run_python(PROGRAM, NUMBA_BOUNDSCHECK=1)

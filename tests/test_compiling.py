@@ -24,6 +24,7 @@ print(sum("Compiling" in notice for notice in notices))
 """
 
 
+@pytest.mark.slow
 def test_cold_then_warm_with_bounds_checked(tmp_path):
     cold, warm = (
         run_python(

@@ -43,7 +43,7 @@ def varied(exercise, old, new):
         ("4.2", [0], "function itself"),
         ("4.2", lambda position: 1 / 0, "ZeroDivisionError"),
         ("4.2", lambda position: None, "None"),
-        ("5.1", [1, 12, 5], "1 more"),
+        ("5.1", [1, 12, 5], "1 too short"),
         ("5.1", [1, 12, 5, 10, 11], "does look at 10"),
         ("6.1", {"Red": 5, "Yellow": 3}, "Red does not have 5"),
         ("7.1", {"score": 5, "plies": 10}, "he loses"),

@@ -374,6 +374,7 @@ def test_training_goes_on_to_the_same_network(tmp_path):
     assert len(json.loads((exported / "swap_map.json").read_text())["11"]) == 121
 
 
+@pytest.mark.slow
 def test_the_command_trains_on_a_cluster(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(
         "course.zero.export.export_generation",

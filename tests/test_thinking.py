@@ -31,6 +31,7 @@ def assert_all_combinations_agree(position, depth=None, evaluate=None):
         assert found.value == 0 or len(found.line) == len(expected.line)
 
 
+@pytest.mark.slow
 def test_every_tictactoe_position():
     for position in set().union(*levels(TicTacToe())):
         assert_all_combinations_agree(position, str(position).count("."))

@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import sys
 from collections import Counter
 from functools import partial
 
@@ -16,6 +17,7 @@ from course.arena import expected_share, load_tournament, match, random_agent, t
 from course.arena.ratings import sparse_ratings
 from course.arena.records import Recorder
 from course.arena.swiss import pair_round
+from course.arena.workers import default_workers
 from course.games import Coins
 from course.views import draw_standings
 
@@ -184,3 +186,11 @@ def test_sparse_ratings_cover_the_true_ones(spread):
         _, low, high = sparse_ratings(30, results).T
         covered += [*((low <= true - true.mean()) & (true - true.mean() <= high))]
     assert 0.9 < np.mean(covered) < 0.995
+
+
+def test_a_notebook_on_a_large_machine_starts_few_workers(monkeypatch):
+    monkeypatch.setattr("loky.cpu_count", lambda: 64)
+    monkeypatch.delitem(sys.modules, "ipykernel.zmqshell", raising=False)
+    assert default_workers() == 64
+    monkeypatch.setitem(sys.modules, "ipykernel.zmqshell", sys)
+    assert default_workers() == 2

@@ -3,6 +3,7 @@
 import contextlib
 import copyreg
 import functools
+import sys
 import time
 from collections.abc import Generator, Iterator
 from concurrent.futures import Executor, as_completed
@@ -18,6 +19,7 @@ from course.support.errors import CourseError
 Job = tuple[Conditions, int]
 
 WORTH_STARTING = 15  # seconds of work left; new processes take several to import and compile
+IN_A_NOTEBOOK = 2  # workers; each takes some 200 MB, and a lesson must stay within 1 GB
 IDLE = 30  # seconds after which a worker leaves, should its parent have been killed
 
 
@@ -66,6 +68,12 @@ def processes(count: int | None = None) -> Iterator[Executor]:
         executor.shutdown(kill_workers=True)
 
 
+def default_workers() -> int:
+    """Give the number of processes that a long match takes unless it is told otherwise."""
+    cores = loky.cpu_count()
+    return min(cores, IN_A_NOTEBOOK) if "ipykernel.zmqshell" in sys.modules else cores
+
+
 def play_all(
     jobs: list[Job], workers: int | Executor | None
 ) -> Generator[tuple[Job, Game], None, None]:
@@ -73,7 +81,7 @@ def play_all(
     if isinstance(workers, Executor):
         yield from _on(workers, jobs)
         return
-    count = workers or loky.cpu_count()
+    count = workers or default_workers()
     times: list[float] = []
     for done, job in enumerate(jobs):
         # The first game may have waited for the compiler, so it counts only if it was a long one.

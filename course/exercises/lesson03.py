@@ -85,7 +85,9 @@ def exercise_2(answer: Any) -> str:
             if found not in best:
                 raise Wrong(
                     f"In {on}, the best action is {best[0]!r}, which is worth "
-                    f"{number(worth[best[0]])}, but you gave {written(found)}.",
+                    f"{number(worth[best[0]])}, but you gave {written(found)}."
+                    + " Return the action, and not its worth."
+                    * close(found, worth[best[0]]),
                     shown,
                 )
     return "With the right values, one step of looking ahead is all that it takes."

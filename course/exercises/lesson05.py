@@ -59,7 +59,7 @@ def _check_thrift(tree: Position, seen: set[int], *window: float, asked: str = "
         extra = ", ".join(number(tree.values[leaf]) for leaf in sorted(seen - needed))
         raise Wrong(
             f"{turns(tree)}{asked}The answer is right here, but you looked at {len(seen)} leaves. "
-            f"Going from left to right, you could skip: {extra}.",
+            f"Going from left to right, you could skip the leaves with these values: {extra}.",
             tree,
         )
 
@@ -74,7 +74,7 @@ def exercise_1(answer: Any) -> str:
         cause = "The search does look at" if extra[0] in seen else "There is no leaf"
         raise Wrong(f"{cause} {extra[0]!r}. A cut-off skips only what comes after its cause.")
     if missing := set(skipped) - set(leaves):
-        raise Wrong(f"Your list has no wrong leaf, but the search skips {len(missing)} more.")
+        raise Wrong(f"Your list has no wrong leaf, but it is {len(missing)} too short.")
     return "Two beta cut-offs skip the 1 and the 11, and an alpha cut-off skips the 12 and the 5."
 
 

@@ -82,7 +82,10 @@ def exercise_1(answer: Any) -> str:
 def exercise_2(answer: Any) -> str:
     looked, bound = named(answer, "looked at", "bound")
     if looked != 3:
-        raise Wrong(f"It is not {looked!r}. After the 8, the average could still be 9.5.")
+        raise Wrong(
+            f"The number of outcomes that it looks at is not {looked!r}. After the 8, the average "
+            "could still be 9.5. Work out the same bound after each later outcome."
+        )
     if not close(bound, (8 + 0 - 2 + 10) / 4):
         raise Wrong(
             f"Three is right, but the bound is not {bound!r}. Count the unseen outcome as 10."

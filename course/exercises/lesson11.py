@@ -34,7 +34,7 @@ def exercise_1(answer: Any) -> str:
     ]:
         if not close(found, right, 0.006):
             raise Wrong(f"The {name} is not {found!r}. {how} Then go halfway to that.")
-    return "Each lies between what TD(0) and Monte Carlo gave."
+    return "The first is below what both TD(0) and Monte Carlo gave, since it hears of the −0.4."
 
 
 def exercise_2(answer: Any) -> str:

@@ -46,7 +46,10 @@ def exercise_1(answer: Any) -> str:
     }
     for (name, (right, hint)), found in zip(hints.items(), named(answer, *hints), strict=True):
         if not close(found, right):
-            raise Wrong(f"The new estimate for {name} is not {written(found)}. {hint} Go halfway.")
+            raise Wrong(
+                f"The new estimate for {name} is not {written(found)}. {hint} An estimate that "
+                "lies outside its bounds goes halfway to the nearer one."
+            )
     return "B and C were both cut off, and only the one that disagreed with its bound has moved."
 
 

@@ -70,7 +70,7 @@ def exercise_3(answer: Any) -> str:
         if abs(betainc(a, b, np.sort(draws)) - ranks).max() > MAX_GAP:
             raise Wrong(
                 f"For {name}, your guesses have mean {draws.mean():.2f} and standard deviation "
-                f"{draws.std():.2f}. They should follow a Beta distribution with {mean:.2f} and "
-                f"{deviation:.2f}."
+                f"{draws.std():.2f}. They should follow a Beta distribution whose mean is "
+                f"{mean:.2f}, and whose standard deviation is {deviation:.2f}."
             )
     return "The Beta distribution counts wins and losses, not wins and visits."

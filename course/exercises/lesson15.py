@@ -52,6 +52,6 @@ def exercise_3(answer: Any) -> str:
         if not close(bluff := folds - 2 * (1 - folds), -1, 0.006):
             raise Wrong(
                 f"With a = {number(a)} and a call {number(found)} of the time, her bluff earns "
-                f"{number(bluff)}, and her check −1."
+                f"{number(round(bluff, 9))}, and her check −1."
             )
     return "Every one of these is an equilibrium, and all are worth −1/18."

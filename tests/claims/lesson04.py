@@ -12,7 +12,7 @@ assert minimax(three_plies) == -2
 assert payoffs[0][0] == max(row[0] for row in payoffs) == min(payoffs[0])
 
 # %% def verdicts(
-assert best_move(Coins(7)) == 3 and minimax(Coins(12)) == -1
+assert best_move(Coins(7)) == 3 and minimax(Coins(16)) == -1
 
 # %% class Misere
 assert [n for n in range(1, 17) if minimax(Misere(n)) < 0] == [1, 5, 9, 13]

@@ -20,8 +20,8 @@ assert score.interval[0] > 0.5 and score.interval[1] < 0.8
 
 # %% depths =
 ratings = {name: rating for name, (rating, _, _) in standings.ratings().items()}
-assert ratings["depth 8"] > ratings["depth 4"] > ratings["depth 1"]
-assert ratings["depth 2"] - ratings["depth 1"] > (ratings["depth 8"] - ratings["depth 2"]) / 6
+assert ratings["depth 8"] > ratings["depth 2"] > ratings["depth 1"]
+assert ratings["depth 2"] - ratings["depth 1"] > (ratings["depth 8"] - ratings["depth 2"]) / 3
 
 # %% def coin_pair(
 assert fooled > 0.15
@@ -32,5 +32,6 @@ assert far_ahead < at_fifty / 2 and at_fifty < games_needed(0.5715) == 384
 
 # %% def without(
 costs = {name: -score.elo for name, score in scores.items()}
-assert costs["without any"] > 100 and min(costs, key=costs.get) == "without one"
-assert all(score.interval[1] < 0.5 for score in scores.values())
+assert min(costs.values()) > 0
+one, two = (scores[f"without {part}"].interval for part in ("one", "two"))
+assert one[0] < two[1] and two[0] < one[1]

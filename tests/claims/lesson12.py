@@ -19,6 +19,7 @@ for depth in (1, 2, 3):
 assert pruned > 3
 
 # %% material = search.Linear
+careful = Player(material, depth=1)(bait)
 assert bait.name(hasty.move) == "b1b3" != bait.name(careful.move)
 
 # %% def apprentice(

@@ -33,6 +33,7 @@ def runs(simulations, c):
 
 
 assert {found.move for found in runs(10_000, 1.4)} == {4} != {f.move for f in runs(300, 1.4)}
+assert [found.move for found in runs(3000, 1.4)].count(4) > 15
 greedy, usual, curious = (runs(1000, c) for c in (0, 1.4, 5))
 lengths = [mean(len(found.line) for found in each) for each in (greedy, usual, curious)]
 assert lengths[0] > 1.5 * lengths[1] and lengths[1] >= lengths[2]

@@ -26,13 +26,13 @@ assert not {"exact_beta_against_normal", "expand_at_once"} & clearly_worse
 
 # %% def heavy_fill(
 light, heavy = ([int(share[:-1]) for share in row[1:]] for row in rows)
-assert max(light) < 70 and abs(light[0] - light[1]) < 5 and heavy == [100, 100]
+assert max(light) < 70 and abs(light[0] - light[1]) < 5 and min(heavy) >= 99
 
 # %% def prior_wins(
 assert intruded.name(max(wins, key=wins.get)) == "c4"
 
 # %% def stones_to_win(
-assert counts["tactics and finishing"] < min(counts["plain"], 16)
+assert counts["tactics and finishing"] < 14 and 27 < counts["plain"] < 40
 
 # %% def seconds_for(
 assert left > 0

@@ -66,8 +66,7 @@ def kernel_environment() -> Iterator[dict[str, str]]:
         # Without bytecode, as in many containers, a kernel takes three times as long to start.
         if not os.path.exists(cache_from_source(psutil.__file__)):
             changes |= {"PYTHONPYCACHEPREFIX": shared, "PYTHONDONTWRITEBYTECODE": ""}
-        # A match's workers count towards its notebook's memory.
-        yield {"LOKY_MAX_CPU_COUNT": "4", **os.environ, **changes}
+        yield os.environ | changes
 
 
 class OwnPythonManager(AsyncKernelManager):
