@@ -1,7 +1,12 @@
 """A process and all that it has started, so that none of them is left behind."""
 
+import atexit
 import contextlib
+import functools
+import os
+import tempfile
 import time
+from importlib.util import cache_from_source
 from typing import Any
 
 import psutil
@@ -27,6 +32,14 @@ class Family:
                 total += process.memory_info().rss
         return total
 
+    def cpu_seconds(self) -> float:
+        """Give the CPU time that the members have used, with that of their finished children."""
+        total = 0.0
+        for process in self.members:
+            with contextlib.suppress(psutil.Error):
+                total += sum(process.cpu_times()[:4])
+        return total
+
     def kill(self) -> None:
         self.note_children()
         for process in self.members:
@@ -43,3 +56,16 @@ def _is_alive(process: Any) -> bool:
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+@functools.cache
+def bytecode_environment() -> dict[str, str]:
+    """Give the variables with which new Pythons share bytecode, if the install has none.
+
+    That is so in many containers, and each process then takes three times as long to start.
+    """
+    if os.path.exists(cache_from_source(psutil.__file__)):
+        return {}
+    folder = tempfile.TemporaryDirectory(prefix="bytecode-", ignore_cleanup_errors=True)
+    atexit.register(folder.cleanup)
+    return {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": folder.name}

@@ -1,16 +1,13 @@
 """An entry, and the rules by which its process's answers become moves or forfeits."""
 
-import atexit
 import collections
 import contextlib
 import dataclasses
-import functools
 import json
 import os
 import signal
 import subprocess
 import sys
-import tempfile
 import threading
 import uuid
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -24,7 +21,7 @@ from course.arena.agent import ILLEGAL, Contestant, Fault, Halt, too_slow
 from course.arena.table import Table
 from course.games.interface import SWAP, Move
 from course.support.errors import PACKAGE, CourseError
-from course.support.processes import PATIENCE, Family
+from course.support.processes import PATIENCE, Family, bytecode_environment
 from course.support.seeds import generator
 
 MOST_BYTES = 20_000_000
@@ -102,15 +99,10 @@ class _Conduct:
 _conduct: dict[str, _Conduct] = collections.defaultdict(_Conduct)  # by key
 
 
-@functools.cache
 def _environment() -> dict[str, str]:
     paths = [str(PACKAGE.parent), *os.environ.get("PYTHONPATH", "").split(os.pathsep)]
     found = {"PYTHONPATH": os.pathsep.join(os.path.abspath(path) for path in paths if path)}
-    if sys.dont_write_bytecode:  # as in many containers; without it, each import is 3 times slower
-        folder = tempfile.TemporaryDirectory(prefix="bytecode-", ignore_cleanup_errors=True)
-        atexit.register(folder.cleanup)
-        found |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": folder.name}
-    return ENVIRONMENT | found
+    return ENVIRONMENT | found | bytecode_environment()
 
 
 class RunningEntry:

@@ -59,13 +59,6 @@ class Captives(Family):
         if sys.platform == "linux":  # orphans become the keeper's children
             self.members.update(psutil.Process().children(recursive=True))
 
-    def cpu_seconds(self) -> float:
-        total = 0.0
-        for process in self.members:
-            with contextlib.suppress(psutil.Error):
-                total += sum(process.cpu_times()[:4])
-        return total
-
     def tell(self, action: str) -> None:
         for process in list(self.members):
             with contextlib.suppress(psutil.Error):

@@ -10,7 +10,6 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator
-from importlib.util import cache_from_source
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,7 +20,7 @@ from nbclient import NotebookClient
 from nbformat import NotebookNode
 
 from course.support.errors import CourseError
-from course.support.processes import Family
+from course.support.processes import Family, bytecode_environment
 
 POLL_INTERVAL = 0.1  # seconds
 GRACE = 2.0  # seconds in which interrupted code may return, before its kernel is killed
@@ -63,10 +62,7 @@ def kernel_environment() -> Iterator[dict[str, str]]:
             "PIP_PYTHON": missing,
             "UV_PYTHON": missing,
         }
-        # Without bytecode, as in many containers, a kernel takes three times as long to start.
-        if not os.path.exists(cache_from_source(psutil.__file__)):
-            changes |= {"PYTHONPYCACHEPREFIX": shared, "PYTHONDONTWRITEBYTECODE": ""}
-        yield os.environ | changes
+        yield os.environ | changes | bytecode_environment()
 
 
 class OwnPythonManager(AsyncKernelManager):
@@ -138,7 +134,7 @@ class Supervisor:
 
     async def _watch(self, task: asyncio.Future[Any], seconds: float) -> str:
         """Wait for a task. Return "" if it ends well, or else the reason for giving up."""
-        started, used_before = time.monotonic(), self._processor_time()
+        started, used_before = time.monotonic(), self.family.cpu_seconds()
         longest = min(STRETCH * seconds, self.limits.left / 2)
         while True:
             await asyncio.wait([task], timeout=POLL_INTERVAL)
@@ -150,16 +146,9 @@ class Supervisor:
                 return f"stopped after {self.limits.seconds:g} s"
             self.family.note_children()
             if (waited := time.monotonic() - started) > seconds:
-                is_starved = waited / 20 < self._processor_time() - used_before < 0.9 * seconds
+                is_starved = waited / 20 < self.family.cpu_seconds() - used_before < 0.9 * seconds
                 if not is_starved or waited > longest:
                     return f"stopped after {seconds:g} s"
-
-    def _processor_time(self) -> float:
-        total = 0.0
-        for process in self.family.members:
-            with contextlib.suppress(psutil.Error):
-                total += sum(process.cpu_times()[:2])
-        return total
 
     async def _interrupt(self, running: asyncio.Future[Any]) -> bool:
         """Press the stop button, and tell whether the kernel is then fit to go on."""
