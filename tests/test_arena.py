@@ -102,6 +102,7 @@ def test_the_limit_binds_an_agent_that_holds_the_gil():
     [
         (lambda position: 1 / 0, "ZeroDivisionError"),
         (lambda position: sys.exit(), "SystemExit"),
+        (lambda position: (_ for _ in ()).throw(type("Late", (BaseException,), {})), "Late"),
         (lambda position: 99, "not a legal move"),
         (lambda position: None, "not a legal move"),
         (lambda position: "swap", "swap"),

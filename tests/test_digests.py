@@ -32,6 +32,10 @@ EDITS = {
     "base class": "class B:\n n = N\nclass A(B): pass\ndef agent(p): return A().n",
     "special method": "class A:\n def __len__(s): return N\ndef agent(p): return len(A())",
     "class method": "class A:\n @classmethod\n def n(c): return N\ndef agent(p): return A.n()",
+    "partial method": "class A:\n __call__ = functools.partialmethod(lambda s, p, n: n, n=N)\n"
+    "agent = A()",
+    "unset field": "@dataclasses.dataclass\nclass A:\n"
+    " root: int = dataclasses.field(init=False)\n def __call__(s, p): return N\nagent = A()",
     "property": "class A:\n @property\n def n(s): return N\ndef agent(p): return A().n",
     "cached property": "class A:\n @functools.cached_property\n def n(s): return N\na = A()\n"
     "def agent(p): return a.n",
@@ -55,6 +59,7 @@ EDITS = {
     "attribute": "def agent(p): return agent.n\nagent.n = N",
     "partial": "agent = functools.partial(lambda p, d: d[0], d={0: N})",
     "cache": "@functools.cache\ndef n(): return N\ndef agent(p): return n()",
+    "cache's attribute": "@functools.cache\ndef agent(p): return agent.n\nagent.n = N",
     "njit": "@numba.njit\ndef n(): return N\ndef agent(p): return n.py_func()",
     "dispatch": "@functools.singledispatch\ndef n(x): return N\ndef agent(p): return n(0)",
     "vectorize": "n = np.vectorize(lambda x: N)\ndef agent(p): return int(n(0))",
@@ -111,6 +116,14 @@ def test_an_edit_in_place_is_noticed_after_the_agent_has_changed_the_same_dict(t
     names["D"]["n"] = 2
     with pytest.raises(CourseError, match="its first agent"):
         play(names, tmp_path / "m")
+
+
+def test_a_large_cache_that_matches_without_a_record_fill_is_no_edit(tmp_path):
+    source = "D = {}\ndef agent(p):\n D[len(D)] = [0] * 25_000 if not D else p\n return 1"
+    names = define(source)
+    play(names, None), play(names, None)
+    play(names, tmp_path / "m")
+    assert play(define(source), tmp_path / "m", 4).games == 4
 
 
 def test_a_log_may_grow_outside_a_match(tmp_path):

@@ -80,6 +80,23 @@ def test_a_class_with_a_broken_entry(tmp_path, capsys):
     assert not any(b"SECRET" in path.read_bytes() for path in (tmp_path / "results").iterdir())
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "pairing"),
+    [(3, 4, "round-robin"), (4, 3, "swiss"), (2, 5, "swiss")],
+)
+def test_a_late_or_withdrawn_entry_keeps_the_records_pairing(
+    tmp_path, capsys, monkeypatch, before, after, pairing
+):
+    monkeypatch.setattr("course.cli.tournament.LARGEST_ROUND_ROBIN", 3)
+    monkeypatch.setattr("course.arena.entries.entry.MOST_BYTES", 0)  # so that no process starts
+    for count in before, after:
+        for path in tmp_path.glob("entries/*"):
+            path.unlink()
+        write(tmp_path, dict.fromkeys("abcde"[:count], "pass"))
+        assert main(["tournament", "entries", "--size=3", "--games=2", "--record=results"]) == 0
+    assert f"{after} entries, {pairing}," in capsys.readouterr().err
+
+
 def test_trying_an_entry_quotes_its_line(tmp_path, capsys):
     status, out = tried(tmp_path, capsys, agent("move = input()"))
     assert status == 1 and "EOFError" in out and "line 3: move = input()" in out

@@ -57,6 +57,16 @@ def in_a_folder(tmp_path, monkeypatch):
         assert [name for name in os.listdir(scratch) if name.startswith("course-")] == []
 
 
+def test_a_pattern_may_match_learners_folders(tmp_path, capsys):
+    for name in "ada", "bob":
+        (tmp_path / "class" / name).mkdir(parents=True)
+    notebook(tmp_path / "class" / "ada" / "work.ipynb")
+    ada, bob = marks(capsys, "class/*")[1]
+    assert ada["notebook"].endswith("work.ipynb") and "checks none" in ada["trouble"]
+    assert "no notebook" in bob["trouble"]
+    assert "/*/*.ipynb" in marks(capsys, "class")[1][0]["trouble"]
+
+
 def test_each_notebook_gets_its_own_row_and_folder(tmp_path, capsys, monkeypatch):
     (tmp_path / "helper.py").write_text("NEAR = 0.9")
     for name in "random.py", "course.py", "scipy.py", "ipython_config.py":

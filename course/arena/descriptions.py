@@ -27,12 +27,12 @@ def label(agent: Any) -> str:
     elif isinstance(agent, FunctionType | type):
         return agent.__name__
     else:
-        owner, name, fields = type(agent), type(agent).__name__, _fields(agent) or {}
+        owner, name, fields = type(agent), type(agent).__name__, {}
     if not (getattr(owner, "__module__", None) or "").startswith("course."):
         return name
     listed = (
         f"{key}={value if isinstance(value, int | float | None) else label(value)}"
-        for key, value in sorted(fields.items())
+        for key, value in sorted((_fields(agent) or fields).items())
     )
     return f"{name}({', '.join(listed)})"
 

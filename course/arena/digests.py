@@ -33,6 +33,7 @@ from course.support.errors import is_learners
 from course.support.text import attributes
 
 GLANCE = 20_000  # objects, or kilobytes of arrays, to look at for a match that has no record
+GROWTH = 300_000  # and how many more, in what matches have filled: about a second's work
 MOST_REMEMBERED = 256  # slots that matches have changed
 
 ATOMS = (str, bytes, float, complex, bool, type(None))
@@ -98,7 +99,9 @@ def _members(cls: type) -> dict[str, Any]:
     return {
         name: member
         for name, member in vars(cls).items()
-        if not name.startswith("__") or (callable(member) and "annotate" not in name)
+        if not name.startswith("__")
+        or isinstance(member, functools.partialmethod)
+        or (callable(member) and "annotate" not in name)
     }
 
 
@@ -120,6 +123,7 @@ class _AgentReader:
 
     def note_changes(self) -> None:
         """Remember what has changed since the walk, as the work of a match."""
+        self.effort += GROWTH
         for owner, name, fetch, before in self.slots:
             _changed.pop((id(owner), name), None)
             if (after := self._value(fetch())) != before:
@@ -133,6 +137,8 @@ class _AgentReader:
     def _slot(self, owner: Any, name: str, fetch: Callable[[], Any]) -> Any:
         if self._is_log(name, fetch()):
             return None
+        if (id(owner), name) in _changed:
+            self.effort = max(self.effort, GROWTH)
         value = self._value(fetch())
         _, after, before = _changed.get((id(owner), name), (owner, value, value))
         value = before if value == after else value
@@ -252,7 +258,9 @@ class _AgentReader:
         if home(kind) == "numba" and isinstance(thing, Collection):  # it keeps its items in C
             return kind.__name__, _items(thing)
         if _is_library(kind) and hasattr(thing, "__wrapped__"):  # @cache, @njit or @staticmethod
-            return kind.__name__, (thing.__wrapped__,)
+            added = attributes(thing) if hasattr(thing, "cache_info") else {}
+            added.pop("cache_parameters", None)
+            return kind.__name__, (thing.__wrapped__, added)
         if home(kind) == "course" and dataclasses.is_dataclass(kind):
             fields = [field.name for field in dataclasses.fields(kind) if field.repr]
             return kind.__name__, [getattr(thing, name) for name in fields]

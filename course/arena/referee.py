@@ -146,11 +146,11 @@ def _blaming(who: int, position: Position, faults: list[Fault | None]) -> Iterat
     """Note an error as this agent's fault, and go on after the block."""
     try:
         yield
-    except Halt:
+    except (Halt, KeyboardInterrupt):
         raise
     except Fault as fault:
         faults[who] = dataclasses.replace(fault)  # the copy holds no traceback
-    except (Exception, SystemExit) as error:
+    except BaseException as error:  # it may call exit(), or have a timeout of its own
         if isinstance(error, CourseError) and error.culprit == type(position).__qualname__:
             raise  # the agent's search found that the game breaks the interface
         faults[who] = _as_fault(error)

@@ -58,8 +58,9 @@ def _expand(given: str) -> list[Path]:
     pattern = name.replace("[", "[[]")
     if os.path.isdir(name):
         pattern = os.path.join(pattern, "*.[iI][pP][yY][nN][bB]")
-    found = glob.glob(pattern, recursive=True)
-    return list(map(Path, sorted(found) or [name]))
+    found = sorted(glob.glob(pattern, recursive=True))
+    within = (_expand(each) if os.path.isdir(each) else [Path(each)] for each in found)
+    return list(dict.fromkeys(path for paths in within for path in paths)) or [Path(name)]
 
 
 def _check_output(path: Path) -> None:

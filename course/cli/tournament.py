@@ -96,6 +96,16 @@ def _entry(path: Path, options: argparse.Namespace) -> Any:
     return Entry.read(path, seconds, whole("--memory", options.memory, 100))
 
 
+def _default_pairing(count: int, options: argparse.Namespace) -> str:
+    """Go by the number of entries, but keep to a record's pairing if a few have come or gone."""
+    from course.arena.folders import Folder
+
+    is_swiss = count > LARGEST_ROUND_ROBIN
+    if options.record and count / 2 < len((stored := Folder(options.record)).names) < count * 2:
+        is_swiss = stored.rounds is not None
+    return "swiss" if is_swiss or options.rounds is not None else "round-robin"
+
+
 def _rows(standings: "Standings") -> list[dict[str, Any]]:
     return [
         {
@@ -164,8 +174,7 @@ def run(options: argparse.Namespace) -> int:
     def on_edit(names: list[str]) -> None:
         _say(f"Changed, so their matches are played again: {printable(', '.join(names))}")
 
-    is_large = len(files) > LARGEST_ROUND_ROBIN or options.rounds is not None
-    pairing = options.pairing or ("swiss" if is_large else "round-robin")
+    pairing = options.pairing or _default_pairing(len(files), options)
     event = Tournament(
         {name: _entry(path, options) for name, path in files.items()},
         games=LENGTHS[pairing] if options.games is None else options.games,

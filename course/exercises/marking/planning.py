@@ -36,6 +36,8 @@ class Plan(NamedTuple):
 
 def _read_cells(path: Path) -> list[Cell]:
     """Read only the cells' kinds and sources, so that tags, ids and versions make no difference."""
+    if path.is_dir():
+        raise CourseError(f"no notebook is directly in this folder; try {path}/*/*.ipynb")
     if path.stat().st_size > MAX_BYTES:
         raise CourseError(f"it is larger than {MAX_BYTES // 10**6} MB")
     try:
