@@ -57,6 +57,28 @@ def in_a_folder(tmp_path, monkeypatch):
         assert [name for name in os.listdir(scratch) if name.startswith("course-")] == []
 
 
+@pytest.mark.parametrize("magic", ["%%capture output", "%%capture --no-stderr", "%%time  # slow"])
+def test_the_imports_are_split_under_a_magic(tmp_path, magic):
+    notebook(tmp_path / "a.ipynb", f"{magic}\nfrom google.colab import drive\n{START}", RIGHT)
+    sources = [statement.source for statement in planning.plan(tmp_path / "a.ipynb").statements]
+    assert sources[:2] == ["from google.colab import drive\npass", START]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [RIGHT, '%%script false\ncheck("3.1", 0)'],
+        [RIGHT, '%%writefile old.py\ncheck("3.1", 0)'],
+        [f"'''\n{RIGHT}\n'''"],
+        [f'"""{RIGHT}"""'],
+    ],
+)
+def test_code_may_be_switched_off_without_comments(tmp_path, cells):
+    notebook(tmp_path / "a.ipynb", START, *cells)
+    (only,) = [each for each in planning.plan(tmp_path / "a.ipynb").statements if each.checks]
+    assert only.cell == 3 and "0.81" in only.source
+
+
 def test_a_pattern_may_match_learners_folders(tmp_path, capsys):
     for name in "ada", "bob":
         (tmp_path / "class" / name).mkdir(parents=True)

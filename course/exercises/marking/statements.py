@@ -16,7 +16,11 @@ DEFINITIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 MAGIC = "get_ipython()."  # how a magic starts, once IPython has made Python of it
 CALL = r"""\s*\(\s*(?:exercise\s*=\s*)?["']?\s*(\d+\.\d)\b"""  # what follows the name `check`
-TIMING = re.compile(r"\A\s*%%(?:time|capture)[ \t]*\n|^([ \t]*)%time +", re.MULTILINE)
+INERT = re.compile(r"get_ipython\(\)\.run_cell_magic\('(script|writefile)'")  # its code is not run
+IMPORTS = r"^(?:from|import) course\b"
+TIMING = re.compile(  # what a magic captures by name may be needed, but not the imports' output
+    rf"\A\s*%%(?:time|capture)(?:[ \t]*| .*(?=(?s:\n.*){IMPORTS}))\n|^([ \t]*)%time +", re.MULTILINE
+)
 INSTALLING = re.compile(
     r"^([ \t]*)(?!.*(?:'{3}|\"{3}))(?:[!%](?!%).*?\b)?"  # not the last line of a long string
     r"(?:pip[\d.]*|uv|conda|(?:micro)?mamba|apt|apt-get)"
@@ -54,7 +58,7 @@ def _parse(source: str) -> list[ast.stmt]:
 def _parse_leniently(source: str) -> list[ast.stmt]:
     """Parse a cell. In the cell of imports, a line that is no Python fails only by itself."""
     lines = source.lstrip("\n").split("\n")
-    for _ in range(5 if re.search(r"(?m)^(from|import) course\b", source) else 0):
+    for _ in range(5 if re.search(IMPORTS, source, re.MULTILINE) else 0):
         try:
             return _parse("\n".join(lines))
         except SyntaxError as error:
@@ -143,7 +147,7 @@ class Splitter:
         reads, binds = frozenset(_read_by(node)), frozenset(_bound_by(node))
         checks = frozenset(self._announce_checks(node))
         source = ast.unparse(node)
-        if source.startswith(MAGIC):  # a magic keeps its code in a string
+        if source.startswith(MAGIC) and not INERT.match(source):  # its code is in a string
             checks |= frozenset(self.mentioned(source.replace("\\n", "\n").replace("\\", "")))
         # Only a cell's last value is shown, and kept as `_`.
         source += "" if is_last else "\npass"
@@ -159,8 +163,9 @@ class Splitter:
         return [Statement(cell, source, frozenset(self.mentioned(re.sub("#.*", "", source))))]
 
     def commented_checks(self, source: str) -> Iterator[ast.Call]:
-        """Find the calls of `check` that are written in a cell's comments."""
-        comments = "\n".join(re.findall(r"(?m)^[ \t]*#+(.*)", source))
+        """Find the calls of `check` that are written in a cell's comments, or in long quotes."""
+        found = re.findall(r"(?m)^[ \t]*#+(.*)|^(?:'{3}|\"{3})((?s:.*?))(?:'{3}|\"{3})", source)
+        comments = "\n".join(map("".join, found))
         for start in list(re.finditer(self.callee + CALL, comments))[-10:]:
             text = comments[start.start() :][:2000]
             for end in re.finditer(r"\)", text):
