@@ -81,6 +81,7 @@ class StandIn:
     """A Python in a folder of its own, with a copy of the checkout beside it."""
 
     own_steps: tuple[str, ...] = ()
+    runnable = ""  # an expression for pytest's -k, if some tests cannot run on it
 
     def __init__(self, folder: Path, keywords: str) -> None:
         self.folder, self.keywords = folder, keywords
@@ -102,7 +103,8 @@ class StandIn:
         """Run a step, and give any remark on it. Raise RuntimeError if it fails."""
         if step in self.own_steps:
             return getattr(self, step)(log)
-        chosen = ["-k", self.keywords] * bool(self.keywords and step.startswith("tests"))
+        keywords = " and ".join(f"({each})" for each in (self.keywords, self.runnable) if each)
+        chosen = ["-m", "not browser", "-k", keywords if step.startswith("tests") else ""]
         pytest = "-m", "pytest", "-n0", "-q", "-p", "no:cacheprovider", *chosen, step
         return self.call(log, *pytest, allowed=NO_TESTS_CHOSEN).strip().splitlines()[-1]
 
@@ -181,6 +183,7 @@ class Windows(StandIn):
     """Python for Windows, under Wine."""
 
     own_steps = ("seeded",)
+    runnable = "not cluster"  # Dask waits for a repeated reading, which Wine's clock never gives
 
     def __init__(self, folder: Path, keywords: str) -> None:
         super().__init__(folder, keywords)
