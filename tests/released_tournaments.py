@@ -26,7 +26,7 @@ class Entry:
     """The agent of that release's script for a class tournament."""
 
     def __init__(self, path):
-        self.path, self.source = str(path), path.read_bytes()
+        self.path, self.source = path.as_posix(), path.read_bytes()
 
     def warm_up(self):
         self._agent = runpy.run_path(self.path)["my_agent"]
