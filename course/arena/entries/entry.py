@@ -270,7 +270,7 @@ def _limits(patience: float, if_compiled: float, compile_limit: float) -> Messag
 def _ending(status: object) -> str:
     if type(status) is not int:
         return ""
-    names = {-number: number.name for number in signal.Signals}
+    names = {-number: number.name for number in signal.Signals if number}  # Windows has a 0
     return f" ({names.get(status, f'exit status {status}')})"
 
 
