@@ -1,6 +1,7 @@
 import csv
 import dataclasses
 import functools
+import itertools
 import random
 import time
 
@@ -14,15 +15,18 @@ from course.arena import SWAP, Table, match, random_agent
 from course.cli.options import AGENTS
 from course.compiling.stacks import Threads
 from course.games import MAX, MIN, Coins, Hex, after
+from course.games.cellsets import cell_set
 from course.hex import PARTS, RULES, Engine
 from course.hex.board.shortest_paths import shortest_paths
 from course.hex.board.union_find import UnionFind
 from course.hex.geometry import from_centre, neighbours
 from course.hex.informed import PRIOR_GAMES, Informed
+from course.hex.knowledge.bridge_playouts import bridge_playout
 from course.hex.planning import fair_opening, is_worth_taking, thinking_time
 from course.search import UCB1, QuickRaveTS, flat_monte_carlo, mcts
 from course.search.budget import Budget
 from course.search.monte_carlo.mcts import SearchTree, grow
+from course.search.monte_carlo.rollouts import CellLog, RolloutLog, prepare_rollouts
 
 
 def test_the_command_line_knows_every_rule():
@@ -109,6 +113,77 @@ def test_amaf_counts_each_cell_for_one_side():
     assert sum(arm.amaf_visits for arm in arms.values()) == 25
 
 
+def test_a_log_of_bitboards_tells_exactly_the_moves_of_its_simulation():
+    rng = random.Random(0)
+    logs = [prepare_rollouts(game, amaf=True) for game in (Hex(), Coins(3))]
+    assert [type(log) for log in logs] == [CellLog, RolloutLog]
+    for _ in range(20):
+        logs = [log.cleared() for log in logs]
+        cells = {player: rng.sample(range(121), 40) for player in (MAX, MIN)}
+        for log, (player, (first, *rest)) in itertools.product(logs, cells.items()):
+            log.add(player, first)
+            log.add_cells(player, cell_set(rest))
+        for log, player in itertools.product(logs, cells):
+            assert [c for c in range(121) if log.has(player, c)] == sorted(cells[player])
+
+
+def test_a_learners_subclass_gets_the_general_log_and_the_same_counts():
+    class Mine(Informed):
+        pass
+
+    start = after(Hex(9), "e5 d6 i9")
+    for bridges in True, False:
+        ours, mine = (
+            mcts(kind(start, bridges=bridges), 500, QuickRaveTS(), seed=0, expand_after=4)
+            for kind in (Informed, Mine)
+        )
+        assert mine.compiled and mine.arms == ours.arms
+
+
+@pytest.mark.parametrize("size", range(1, 12))
+def test_a_bridge_playout_follows_its_rule_move_for_move(size):
+    def reds_by_the_rule(position, last, state):
+        empty, choice, red = list(position.moves()), 0, []
+        while empty:
+            state = state * 6364136223846793005 % 2**63
+            saves = saving_moves(position, last) if last >= 0 else []
+            if saves:
+                last = sorted(saves, key=neighbours(size, last).index)[-choice]
+            else:
+                last = empty[(state >> 31) * len(empty) >> 32]
+            empty[empty.index(last)] = empty[-1]
+            empty.pop()
+            red += [last] * (position.player == MAX)
+            position, choice = position.play(last)._replace(winner=0), state >> 30 & 1
+        return sorted(red)
+
+    rng = random.Random(size)
+    for _ in range(5):
+        position = random_position(Hex(size), rng.randrange(size**2), rng)
+        last = rng.choice(
+            [-1, *(c for c in range(size**2) if position.owner(c) == -position.player)]
+        )
+        log, state = prepare_rollouts(position, amaf=True), 2 * rng.getrandbits(62) + 1
+        winner, red = (
+            bridge_playout(position, last, state, log),
+            reds_by_the_rule(position, last, state),
+        )
+        assert [c for c in range(size**2) if log.has(MAX, c)] == red
+        for cell in red:
+            if not position.is_over():
+                position = position._replace(player=MAX).play(cell)
+        assert winner == (position.winner or MIN)
+
+
+def test_stones_that_overlap_or_lie_off_the_board_do_not_lead_a_playout_astray():
+    board = Hex(4)._replace(red=cell_set([5, 60, 61]), blue=cell_set([5, 6, 62]))
+    for state in range(1, 100, 2):
+        log = prepare_rollouts(Hex(4), amaf=True)
+        bridge_playout(board, 6, state, log)
+        owners = [[log.has(player, cell) for cell in board.moves()] for player in (MAX, MIN)]
+        assert list(map(sum, owners)) == [7, 7]
+
+
 def test_expansion_order_and_priors():
     rng = random.Random(0)
     for _ in range(100):
@@ -138,8 +213,9 @@ def test_a_tree_keeps_exactly_the_subtree_that_was_played_into():
         below = counts(tree, tree._child(tree._child(0, line[0]), line[1]))
         tree.advance(line)
         assert counts(tree, 0) == below != {}
-        # The column of moves is allocated unfilled, so it may hold anything.
-        cleared = (column for column in tree.pool if column is not tree.pool.move)
+        # The other columns are allocated unfilled, so they may hold anything.
+        pool = tree.pool
+        cleared = pool.children, pool.wins, pool.visits, pool.amaf_wins, pool.amaf_visits
         assert not any(column[tree.nodes :].any() for column in cleared)
 
 

@@ -70,9 +70,9 @@ def lowest(cells: Cells) -> int:
 def each(cells: Cells) -> Iterator[int]:
     """Yield the cells of a set, lowest first."""
     for half in range(2):
-        word = cells[half]
+        word, start = cells[half], half * BITS
         while word:
-            yield half * BITS + ((word & -word) - 1).bit_count()
+            yield start + (word - 1 & ~word & WORD).bit_count()
             word &= word - 1
 
 

@@ -70,6 +70,8 @@ class MoveLog(Protocol):
 
     def add(self, player: int, move: int) -> None: ...
 
+    def add_cells(self, player: int, cells: Cells) -> None: ...
+
 
 @guarded
 class Hex(NamedTuple):
@@ -80,6 +82,8 @@ class Hex(NamedTuple):
     blue: Cells = NONE
     player: int = MAX
     winner: int = 0
+
+    moves_are_cells = True  # so MCTS can keep a simulation's moves as bitboards
 
     def moves(self) -> Iterator[int]:
         for cell in each(self.empty()):  # noqa: UP028 (Numba has no `yield from`)
@@ -109,8 +113,8 @@ class Hex(NamedTuple):
         empty = self.empty()
         red = random_subset(empty, (count(empty) + (self.player == MAX)) // 2)
         if log.wanted:
-            for cell in each(empty):
-                log.add(MAX if meet(red, only(cell)) else MIN, cell)
+            log.add_cells(MAX, red)
+            log.add_cells(MIN, without(empty, red))
         from_top = flood(self.size, region(self.size, TOP), either(self.red, red))
         return MAX if meet(from_top, region(self.size, BOTTOM)) else MIN
 

@@ -43,6 +43,8 @@ class Informed(NamedTuple):
     bridges: bool = True
     patterns: bool = True
 
+    moves_are_cells = True
+
     @property
     def player(self) -> int:
         return self.board.player

@@ -32,6 +32,8 @@ class PatternHex(NamedTuple):
     prior_games: float  # if 0, the priors are those of `inner`
     playouts: bool
 
+    moves_are_cells = True
+
     @property
     def board(self) -> Hex:
         return self.inner.board

@@ -5,7 +5,9 @@ Bitboards (`course.games.hex`, `course.games.cellsets`)
     and to hash, and a few shifts flood-fill it. All the others are built from it.
 Bordered rows (`bordered`)
     Two bits a cell, inside a border of stones. A cell's neighbourhood is a 14-bit code that indexes
-    a table, with no test for the edges. Playouts and the search for inferior cells use it.
+    a table, with no test for the edges. Pattern playouts and the search for inferior cells use it.
+Rings (`course.hex.knowledge.bridge_playouts`)
+    The same border, but each cell keeps its own neighbourhood up to date, so one read finds it.
 Chain graph (`chains`)
     One player's view, in which a chain or an edge is a single node with a set of liberties.
     H-search and the network's distance features use it.

@@ -44,7 +44,7 @@ class NodePool(NamedTuple):
     """
 
     move: Array  # the move that leads to the node
-    first: Array  # its first child
+    first: Array  # its first child, if it has any
     children: Array  # how many it has; 0 for a leaf
     choice: Array  # the child that the next simulation will go to
     wins: Array
@@ -59,9 +59,11 @@ class NodePool(NamedTuple):
 
     @classmethod
     def empty(cls, size: int) -> Self:
-        # The system backs zeroed memory only as it is written, so unused nodes cost nothing.
-        links = (np.zeros(size, kind) for kind in (np.int32, np.int16, np.int32))
-        return cls(move_array(size, np.int16), *links, *(np.zeros(size) for _ in range(4)))
+        # The system backs new memory only as it is written, so unused nodes cost nothing. But
+        # glibc recycles blocks below 32 MiB and clears them whole, so we skip the middle sizes.
+        counts = np.zeros((4, size if size < 2**17 else max(size, 2**20)))[:, :size]
+        first, choice = np.empty((2, size), np.int32)
+        return cls(move_array(size, np.int16), first, np.zeros(size, np.int16), choice, *counts)
 
 
 @compiled

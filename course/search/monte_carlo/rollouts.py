@@ -1,7 +1,7 @@
 """Rollouts: random play to the end of a game, which every Monte Carlo search is built on."""
 
 import random
-from typing import Any, NamedTuple, TypeGuard
+from typing import Any, NamedTuple, Self, TypeGuard
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from course.compiling import (
     static,
     unsigned,
 )
+from course.games.cellsets import BITS, Cells, each, only
 from course.games.checks import METHODS, is_shipped
 from course.games.interface import CHANCE, MAX_PLIES, MOVE_LIMIT, Move, Position, has_chance, stakes
 from course.search.chance import random_outcome
@@ -38,7 +39,7 @@ class RolloutLog(NamedTuple):
     """
 
     moves: MoveList
-    last_played: Array  # (3, 2 * MOVE_LIMIT) by player + 1 and move: the last simulation with it
+    played: Array  # (3, 2 * MOVE_LIMIT) by player + 1 and move: the last simulation with it
     scratch: Array  # SCRATCH integers or more for a playout to use; the search overwrites them
     wanted: bool  # true if the selection rule reads AMAF counts
     stakes: float
@@ -47,12 +48,47 @@ class RolloutLog(NamedTuple):
     def add(self, player: int, move: Move) -> None:
         """Note that the player has made this move in the current simulation."""
         number = move_number(move) & 2 * MOVE_LIMIT - 1
-        self.last_played[player + 1, number] = self.simulation
+        self.played[player + 1, number] = self.simulation
+
+    def add_cells(self, player: int, cells: Cells) -> None:
+        """Note each cell of a set as one of the player's moves."""
+        for cell in each(cells):
+            self.add(player, cell)
 
     def has(self, player: int, move: Move) -> bool:
         """Tell whether the player has made this move in the current simulation."""
         number = move_number(move) & 2 * MOVE_LIMIT - 1
-        return self.last_played[player + 1, number] == self.simulation
+        return self.played[player + 1, number] == self.simulation
+
+    def cleared(self) -> Self:
+        """Give the log for the next simulation."""
+        return self._replace(simulation=self.simulation + 1)
+
+
+class CellLog(RolloutLog):
+    """The log of a shipped game that says `moves_are_cells`. Each row of `played` is a bitboard.
+
+    A playout can then report all its moves at once, and AMAF can test them in vector lanes.
+    """
+
+    __slots__ = ()
+
+    def add(self, player: int, move: Move) -> None:
+        self.add_cells(player, only(move))
+
+    def add_cells(self, player: int, cells: Cells) -> None:
+        self.played[player + 1, 0] |= cells[0]
+        self.played[player + 1, 1] |= cells[1]
+
+    def has(self, player: int, move: Move) -> bool:
+        low, high = self.played[player + 1, 0], self.played[player + 1, 1]
+        word, bit = (low, move) if move < BITS else (high, move - BITS)
+        return word >> bit & 1 == 1
+
+    def cleared(self) -> Self:
+        for row in range(3):
+            self.played[row, 0] = self.played[row, 1] = 0
+        return self
 
 
 def prepare_rollouts(position: Position, amaf: bool = False) -> RolloutLog:
@@ -60,11 +96,13 @@ def prepare_rollouts(position: Position, amaf: bool = False) -> RolloutLog:
     validate_game(position, chance=True)
     if position.is_over():
         raise CourseError("the game is over, so there is no move to choose")
-    last_played = np.zeros((3, 2 * MOVE_LIMIT if amaf else 0), np.int64)
     size = 2 * MOVE_LIMIT if has_chance(position) else SCRATCH  # a slot for each outcome's number
     # A learner's arithmetic is compiled only on 64 bits.
     scratch = np.zeros(size, np.int32 if is_shipped(position) else np.int64)
-    return RolloutLog(move_list(), last_played, scratch, amaf, stakes(position))
+    if is_shipped(position) and hasattr(position, "moves_are_cells"):
+        return CellLog(move_list(), np.zeros((3, 2), np.int64), scratch, amaf, stakes(position))
+    played = np.zeros((3, 2 * MOVE_LIMIT if amaf else 0), np.int64)
+    return RolloutLog(move_list(), played, scratch, amaf, stakes(position))
 
 
 @compiled

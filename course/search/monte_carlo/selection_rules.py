@@ -106,12 +106,13 @@ class QuickRaveTS(NamedTuple):
 
     def score(self, arm: Arm) -> float:
         """The arm with the highest score is tried next."""
-        # RaveTS's counts, multiplied through by the denominator of its weight to save a division.
-        scale = self.k + arm.visits + arm.amaf_visits + 1e-9
-        wins = (1 + arm.wins) * scale + self.k * arm.amaf_wins
-        per_game = 1 / ((2 + arm.visits) * scale + self.k * arm.amaf_visits)
-        mean = wins * per_game
-        return mean + self.spread * arm.noise * math.sqrt(mean * (1 - mean) * scale * per_game)
+        # RaveTS's counts, divided by the weight of an AMAF game, which saves a division.
+        scale = 1 + (arm.visits + arm.amaf_visits) * (1 / max(self.k, 1e-9))
+        wins = (1 + arm.wins) * scale + arm.amaf_wins
+        games = (2 + arm.visits) * scale + arm.amaf_visits
+        # Neither of these slow steps has to wait for the other.
+        per_game, root = 1 / games, math.sqrt(wins * (games - wins) * (scale * games))
+        return wins * per_game + self.spread * arm.noise * per_game * per_game * root
 
 
 def check_rule(rule: Rule) -> None:

@@ -131,8 +131,9 @@ def _update_amaf(pool: NodePool, parent: int, player: int, reward: float, log: R
         log.scratch[i] = log.has(player, pool.move[first + i])
     for i in range(count):
         sibling, played = first + i, log.scratch[i]
-        pool.amaf_wins[sibling] += played * reward
         pool.amaf_visits[sibling] += played
+        if reward:  # after a loss, a whole column need not be fetched
+            pool.amaf_wins[sibling] += played * reward
 
 
 @compiled
@@ -175,7 +176,7 @@ def _simulate(
     seed_kernel(seed)
     while True:
         control[COUNT] += 1
-        log = log._replace(simulation=log.simulation + 1)
+        log = log.cleared()
         position, node, depth = _select(walk, root)
         is_ripe = node == ROOT or pool.visits[node] >= walk.expand_after
         if is_ripe and depth < MAX_PLIES and not position.is_over():
