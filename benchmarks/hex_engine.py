@@ -11,6 +11,7 @@ A FILE of solved positions is CSV with the columns size, moves and winning_moves
 import csv
 import multiprocessing
 import statistics
+import subprocess
 import sys
 import threading
 import time
@@ -27,13 +28,56 @@ from course.zero import Expert
 
 OPENINGS = Path(__file__).with_name("hex_openings.txt").read_text().split()
 SECONDS = 0.5
+PEER, STONES = "hex(board_size=11)", (60, 70, 50)  # f6, e7 and g5
+
+
+def _through_gtp() -> None:
+    """Time all that a controller waits for, by the wall clock, since another process does it."""
+    command = f"-m course hex gtp --agent rave-ts --threads 1 --simulations {SIMULATIONS}".split()
+    plays = [
+        f"play {colour} {Hex().name(cell)}" for colour, cell in zip("bwb", STONES, strict=True)
+    ]
+    pipe = subprocess.PIPE
+    with subprocess.Popen([sys.executable, *command], stdin=pipe, stdout=pipe, text=True) as engine:
+
+        def genmove() -> int:
+            assert engine.stdin and engine.stdout
+            for request in "clear_board", *plays, "genmove w":
+                print(request, file=engine.stdin, flush=True)
+                response = engine.stdout.readline() + engine.stdout.readline()
+                assert response.startswith("="), response
+            return SIMULATIONS
+
+        peer = peer_uct(PEER, moves=STONES)
+        compare("Through GTP, after three stones", genmove, peer, 5, clock=time.perf_counter)
+
+
+def _whole_games() -> None:
+    """Count all the time between a position and its move, such as that of keeping a subtree."""
+    moves = []
+    for seed, opening in enumerate(OPENINGS[:2]):
+        position = after(Hex(), opening)
+        engines = {side: Engine(simulations=SIMULATIONS, threads=1, seed=seed) for side in (1, -1)}
+        while not position.is_over():
+            started = time.process_time()
+            choice = engines[position.player](position)
+            moves.append((choice.simulations, time.process_time() - started))
+            position = position.play(choice.move)
+    simulations, seconds = map(sum, zip(*moves, strict=True))
+    rates = [done / spent for done, spent in moves if done]
+    print(
+        f"Two whole games, {len(moves)} moves: {simulations / seconds:,.0f} simulations/s "
+        f"({min(rates):,.0f} to {max(rates):,.0f} in one move)"
+    )
 
 
 def speed() -> None:
     def search() -> int:
         return Engine(simulations=SIMULATIONS, threads=1)(Hex()).simulations
 
-    compare("RAVE-TS with bridges, simulations/s", search, peer_uct("hex(board_size=11)"))
+    compare("RAVE-TS with bridges, simulations/s", search, peer_uct(PEER), 5)
+    _through_gtp()
+    _whole_games()
     rounds = [[Engine(seconds=1, threads=n)(Hex()).simulations for n in (1, 2)] for _ in range(7)]
     ratios = sorted(two / one for one, two in rounds)
     print(f"Two threads: {statistics.median(ratios):.2f}x ({ratios[0]:.2f} to {ratios[-1]:.2f})")
@@ -60,7 +104,7 @@ class OpenSpiel:
     """Its C++ MCTS, with its solver on, under the same clock as ours."""
 
     def choose(self, table: Table) -> int:
-        game = pyspiel.load_game("hex(board_size=11)")
+        game = pyspiel.load_game(PEER)
         state = game.new_initial_state()
         for move in table.history:
             state.apply_action(move)

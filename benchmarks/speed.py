@@ -9,7 +9,7 @@ import cProfile
 import random
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import everyday_games
@@ -30,6 +30,7 @@ EVERYDAY = {
 }
 
 Job = Callable[[], int]  # does some work and says how much
+Clock = Callable[[], float]
 
 
 def our_alphabeta() -> int:
@@ -64,12 +65,15 @@ def our_uct(position: Position, simulations: int = SIMULATIONS) -> Job:
     return job
 
 
-def peer_uct(name: str, simulations: int = SIMULATIONS) -> Job:
+def peer_uct(name: str, simulations: int = SIMULATIONS, moves: Sequence[int] = ()) -> Job:
     game = pyspiel.load_game(name)
+    state = game.new_initial_state()
+    for move in moves:
+        state.apply_action(move)
     # Its rewards run from -1 to 1 and ours from 0 to 1, so twice our constant is the same search.
     evaluator = pyspiel.RandomRolloutEvaluator(1, 1)
     bot = pyspiel.MCTSBot(game, evaluator, 2 * UCB1().c, simulations, 4000, False, 1, False)
-    return lambda: bot.mcts_search(game.new_initial_state()).explore_count
+    return lambda: bot.mcts_search(state).explore_count
 
 
 def check_rules(start: Position, name: str) -> None:
@@ -85,17 +89,24 @@ def check_rules(start: Position, name: str) -> None:
         assert position.is_over() and position.result() == state.returns()[0], position
 
 
-def rate(job: Job, seconds: float = 1) -> float:
+def rate(job: Job, seconds: float = 1, clock: Clock = time.process_time) -> float:
     """Work a second, over at least that long, so that both sides meet the same noise."""
-    started, work = time.process_time(), 0
-    while (elapsed := time.process_time() - started) < seconds:
+    started, work = clock(), 0
+    while (elapsed := clock() - started) < seconds:
         work += job()
     return work / elapsed
 
 
-def compare(title: str, ours: Job, peer: Job, rounds: int = ROUNDS, seconds: float = 1) -> None:
+def compare(
+    title: str,
+    ours: Job,
+    peer: Job,
+    rounds: int = ROUNDS,
+    seconds: float = 1,
+    clock: Clock = time.process_time,
+) -> None:
     ours()  # compiles
-    rates = [(rate(ours, seconds), rate(peer, seconds)) for _ in range(rounds)]
+    rates = [(rate(ours, seconds, clock), rate(peer, seconds, clock)) for _ in range(rounds)]
     ratios = sorted(our_rate / peer_rate for our_rate, peer_rate in rates)
     our_rate, peer_rate = map(statistics.median, zip(*rates, strict=True))
     low, middle, high = (

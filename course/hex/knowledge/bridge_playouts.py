@@ -15,7 +15,7 @@ import numpy as np
 
 from course.compiling import Array, product, unsigned
 from course.games import MAX, MIN, Hex
-from course.games.cellsets import BITS, NONE, both, each, either, meet, only, without
+from course.games.cellsets import BITS, back, both, each, either, meet, only, without
 from course.games.hex import BOARD, BOTTOM, MAX_SIZE, TOP, flood, region
 from course.games.tables import constant
 from course.hex.board.bordered import CELL, POINT, STRIDES
@@ -49,7 +49,8 @@ BLANK_RINGS = constant([_blank_rings(size) for size in range(MAX_SIZE + 1)], "i4
 REPLIES = constant(
     [[_replies(side, order) for order in (range(6), range(5, -1, -1))] for side in (MIN, MAX)], "i1"
 )
-SINGLETONS = constant([only(cell) if cell < 2 * BITS else NONE for cell in range(128)])
+# [size, point, word]: the set of a point's cell. Those of the border are never read.
+SINGLETONS = constant(np.array([only(cell % (2 * BITS)) for cell in range(128)])[CELL])
 
 
 def _put_stone(scratch: Array, point: int, player: int) -> None:
@@ -68,10 +69,14 @@ def _set_up(board: Hex, scratch: Array) -> int:
         _put_stone(scratch, int(POINT[size, cell & 127]), MAX)
     for cell in each(both(without(board.blue, board.red), region(size, BOARD))):
         _put_stone(scratch, int(POINT[size, cell & 127]), MIN)
-    for cell in each(board.empty()):
-        point = int(POINT[size, cell & 127])
-        scratch[unsigned(EMPTIES + left)], scratch[INDEXES + point] = point, left
-        left += 1
+    empty = board.empty()
+    for row in range(1, size + 1):
+        gaps, empty = empty[0] & (1 << size) - 1, back(empty, size)
+        # Every point is written, and the next overwrites a taken one. That needs no branch.
+        for column in range(MAX_SIZE):
+            point = 16 * row + 1 + column
+            scratch[unsigned(EMPTIES + left)], scratch[unsigned(INDEXES + point)] = point, left
+            left += gaps >> column & 1
     return left
 
 
@@ -96,8 +101,8 @@ def bridge_playout(board: Hex, last: int, random_state: int, log: RolloutLog) ->
         step = int(REPLIES[int(player == MIN), random_state >> 30 & 1, unsigned(ring)])
         _put_stone(scratch, point, player)
         if player == MAX:
-            cell = CELL[size, unsigned(point)]
-            red = either(red, (int(SINGLETONS[cell, 0]), int(SINGLETONS[cell, 1])))
+            at = unsigned(point)
+            red = either(red, (int(SINGLETONS[size, at, 0]), int(SINGLETONS[size, at, 1])))
         player = -player
     if log.wanted:
         log.add_cells(MAX, both(board.empty(), red))
