@@ -83,7 +83,10 @@ class Hex(NamedTuple):
     player: int = MAX
     winner: int = 0
 
-    moves_are_cells = True  # so MCTS can keep a simulation's moves as bitboards
+    @property
+    def moves_are_cells(self) -> bool:
+        """MCTS can then keep the moves of a simulation as bitboards."""
+        return True
 
     def moves(self) -> Iterator[int]:
         for cell in each(self.empty()):  # noqa: UP028 (Numba has no `yield from`)

@@ -43,7 +43,9 @@ class Informed(NamedTuple):
     bridges: bool = True
     patterns: bool = True
 
-    moves_are_cells = True
+    @property
+    def moves_are_cells(self) -> bool:
+        return True
 
     @property
     def player(self) -> int:

@@ -32,7 +32,9 @@ class PatternHex(NamedTuple):
     prior_games: float  # if 0, the priors are those of `inner`
     playouts: bool
 
-    moves_are_cells = True
+    @property
+    def moves_are_cells(self) -> bool:
+        return True
 
     @property
     def board(self) -> Hex:

@@ -99,7 +99,7 @@ def prepare_rollouts(position: Position, amaf: bool = False) -> RolloutLog:
     size = 2 * MOVE_LIMIT if has_chance(position) else SCRATCH  # a slot for each outcome's number
     # A learner's arithmetic is compiled only on 64 bits.
     scratch = np.zeros(size, np.int32 if is_shipped(position) else np.int64)
-    if is_shipped(position) and hasattr(position, "moves_are_cells"):
+    if is_shipped(position) and getattr(position, "moves_are_cells", False):
         return CellLog(move_list(), np.zeros((3, 2), np.int64), scratch, amaf, stakes(position))
     played = np.zeros((3, 2 * MOVE_LIMIT if amaf else 0), np.int64)
     return RolloutLog(move_list(), played, scratch, amaf, stakes(position))
