@@ -1,12 +1,14 @@
 """Remake the stored Hex experiments in `data/hex`. A stopped run goes on where it was.
 
-uv run python tools/hex_experiments.py [constants] [rules] [parts]
+uv run python tools/hex_experiments.py [constants] [rules] [parts] [threads]
 
 Delete a record to play it afresh. Those at equal time depend on the machine, which should be idle.
 """
 
 import sys
 from dataclasses import replace
+
+import loky
 
 from course.arena import match, tournament
 from course.games import Hex
@@ -61,7 +63,25 @@ def parts() -> None:
         print(f"{name}: {score}", flush=True)
 
 
+def threads() -> None:
+    """Root parallelism against one thread, at equal simulations and then at equal wall time."""
+    timed, counted = Engine(seconds=SECONDS), Engine(simulations=SIMULATIONS)
+    trials = {
+        "two_equal_simulations": (replace(counted, threads=2), counted),
+        "eight_equal_simulations": (replace(counted, threads=8), counted),
+        "two_equal_time": (replace(timed, threads=2), timed),
+        "one_twice_the_time": (replace(timed, seconds=2 * SECONDS), timed),
+    }
+    if loky.cpu_count() < 2:
+        sys.exit("Against a clock the engine has one thread a core, so this needs two cores.")
+    for name, agents in trials.items():
+        # One game at a time, so that each thread has a core to itself.
+        record = FOLDER / "threads" / f"{name}.jsonl"
+        score = match(*agents, Hex(), 120, record=record, workers=1, **CONDITIONS)
+        print(f"{name}: {score}", flush=True)
+
+
 if __name__ == "__main__":
-    for experiment in (constants, rules, parts):
+    for experiment in (constants, rules, parts, threads):
         if experiment.__name__ in sys.argv[1:] or not sys.argv[1:]:
             experiment()

@@ -34,6 +34,18 @@ assert intruded.name(max(wins, key=wins.get)) == "c4"
 # %% def stones_to_win(
 assert counts["tactics and finishing"] < 14 and 27 < counts["plain"] < 40
 
+# %% parallel =
+eight, two, timed, longer = parallel.values()
+assert eight.interval[1] < two.interval[0] and two.interval[1] < 0.5 < timed.interval[0]
+assert [round(score.elo, -1) for score in (eight, two, timed)] == [-300, -120, 70]
+assert timed.interval[0] < longer.interval[1] and longer.interval[0] < timed.interval[1]
+assert {len(score.played) for score in parallel.values()} == {120}
+spent = np.sum([game.seconds for game in timed.played], axis=0)
+assert 1.2 < spent[0] / spent[1] < 1.3
+# Both threads were at work, and not taking turns on one core.
+used = np.sum([game.processor for game in timed.played], axis=0)
+assert used[0] / used[1] > 1.9
+
 # %% def seconds_for(
 assert left > 0
 
