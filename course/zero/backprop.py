@@ -17,6 +17,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from course.compiling import COUNT, STOP, Array, Kernel, borrowed, compiled
+from course.compiling.vectors import aligned
 from course.games import Hex
 from course.games.cellsets import each
 from course.zero.examples import Examples, read_position
@@ -49,8 +50,8 @@ class GradientBuffers(NamedTuple):
         activations = Activations.of(network)
         return cls(
             activations,
-            Network(*map(np.zeros_like, network)),
-            np.zeros((3, GRID_LENGTH, network.width), np.float32),
+            Network(*(aligned(np.zeros_like(part)) for part in network)),
+            aligned(np.zeros((3, GRID_LENGTH, network.width))),
             np.zeros_like(activations.summary),
             np.zeros_like(activations.logits),
         )

@@ -14,7 +14,7 @@ from course.zero.checkpoints import load_examples, load_network, save_examples, 
 from course.zero.examples import Examples
 from course.zero.expert import Expert
 from course.zero.network import Network
-from course.zero.training import games_file, network_file
+from course.zero.training import network_file, recent_games
 
 PATTERN_GENERATIONS = 6  # a few hundred weights need no more games than these
 RESULT_GENERATIONS = 27  # about 4,000 games, so that their mean result is within 0.03
@@ -79,8 +79,7 @@ def export_generation(
     destination = folder / f"generation_{generation:04}"
     if not (destination / "network.npz").exists():  # it is written last
         network = load_network(network_file(folder, generation))
-        recent = range(max(generation - RESULT_GENERATIONS, 0) + 1, generation + 1)
-        games = [load_examples(games_file(folder, number)) for number in recent]
+        games = list(map(load_examples, recent_games(folder, generation, RESULT_GENERATIONS)))
         weights = learn_patterns(Examples.joined(games[-PATTERN_GENERATIONS:]).decisions())
         write_whole(
             destination / "patterns.json",

@@ -20,7 +20,6 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from course.compiling import Array, compiled, subroutine
-from course.compiling.tiles import ROWS
 from course.games import MAX, Hex
 from course.games.cellsets import NONE, Cells, both, each, either, meet, only, without
 from course.games.hex import MAX_SIZE
@@ -60,8 +59,8 @@ class Features(NamedTuple):
 
 @compiled
 def board_end(size: int) -> int:
-    """Return the index at which the board ends, rounded up to a whole tile of `add_tile`."""
-    return MARGIN + (size * (size + 1) - 2 + ROWS) // ROWS * ROWS
+    """Return the index at which the board ends. A tile of a matrix product may run on past it."""
+    return MARGIN + size * (size + 1) - 1
 
 
 @compiled

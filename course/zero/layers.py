@@ -4,8 +4,8 @@
     tap         one of the 7 cells that a convolution reads: a cell and its six neighbours
     d_x         the gradient of the loss with respect to x, which has the shape of x
 
-Unless it says otherwise, a backward pass adds to the gradients that it is given. Indexes are cast
-to unsigned so that Numba does not test them for being negative.
+Unless it says otherwise, a backward pass adds to the gradients that it is given. Most layers work
+on a vector of LANES channels at a time, of which `column` is the first.
 
 The pooling follows the global pooling of Wu, "Accelerating Self-Play Learning in Go" (2019).
 """
@@ -14,17 +14,19 @@ import math
 
 import numpy as np
 
-from course.compiling import Array, compiled, subroutine
-from course.compiling.tiles import COLUMNS, ROWS, add_tile
+from course.compiling import Array, compiled, subroutine, unsigned
+from course.compiling.tiles import ROWS, add_tile
+from course.compiling.vectors import LANES, aligned, broadcast, load, maximum, store, total
 from course.zero.features import GRID_LENGTH, MARGIN, ON_BOARD, Features, board_end
 
 TAPS = 7  # in the order in which they lie on the grid
 CHAINED, GLOBAL = 8, 4  # the first 8 channels are pooled over each chain, the next 4 over the board
-ZERO = np.float32(0)
+# Its three rows mark the first LANES channels: pooled over a chain, over the board, or not at all.
+POOLING = np.repeat(np.eye(3, dtype=np.float32), [CHAINED, GLOBAL, LANES - CHAINED - GLOBAL], 1)
 
 
 @compiled
-def _tap_runs(size: int) -> tuple[tuple[int, int, int], ...]:
+def tap_runs(size: int) -> tuple[tuple[int, int, int], ...]:
     """The taps lie in three contiguous runs. Return each one's offset, first tap and length."""
     return (-size - 1, 0, 2), (-1, 2, 3), (size, 5, 2)
 
@@ -33,8 +35,8 @@ def _tap_runs(size: int) -> tuple[tuple[int, int, int], ...]:
 def add_convolution(size: int, inputs: Array, weights: Array, out: Array) -> None:
     """Add to `out` the convolution of `inputs` with `weights`, a [tap * input, output] matrix."""
     depth, width = inputs.shape[1], out.shape[1]
-    for offset, tap, taps in _tap_runs(size):
-        for column in range(0, width, COLUMNS):
+    for offset, tap, taps in tap_runs(size):
+        for column in range(0, width, LANES):
             for index in range(MARGIN, board_end(size), ROWS):
                 starts = (
                     index * width + column,
@@ -48,8 +50,8 @@ def add_convolution(size: int, inputs: Array, weights: Array, out: Array) -> Non
 def convolution_backward(size: int, inputs: Array, d_out: Array, d_weights: Array) -> None:
     """Find the gradient for the weights. For that of the inputs, see `transposed_convolutions`."""
     depth, width, length = inputs.shape[1], d_out.shape[1], board_end(size) - MARGIN
-    for offset, tap, taps in _tap_runs(size):
-        for column in range(0, width, COLUMNS):
+    for offset, tap, taps in tap_runs(size):
+        for column in range(0, width, LANES):
             for row in range(0, taps * depth, ROWS):
                 starts = (
                     (tap * depth + row) * width + column,
@@ -63,51 +65,48 @@ def transposed_convolutions(convolutions: Array) -> Array:
     """Reverse each layer's taps and transpose them. Convolving d_out with these gives d_inputs."""
     layers, _, width = convolutions.shape
     taps = convolutions.reshape(layers, TAPS, width, width)
-    return np.ascontiguousarray(taps[:, ::-1].swapaxes(2, 3)).reshape(layers, -1, width)
+    return aligned(taps[:, ::-1].swapaxes(2, 3)).reshape(layers, -1, width)
 
 
 @subroutine
-def relu(features: Features, inputs: Array, bias: Array, out: Array) -> None:
+def relu(planes: Array, inputs: Array, bias: Array, out: Array) -> None:
     """Set `out` to max(inputs + bias, 0) on the board, and to 0 on the padding."""
-    for index in range(GRID_LENGTH):
-        on_board = features.planes[index, ON_BOARD]
-        for channel in range(out.shape[1]):
-            out[index, channel] = on_board * max(inputs[index, channel] + bias[0, channel], ZERO)
+    for column in range(0, out.shape[1], LANES):
+        biases = load(bias, 0, column)
+        for index in range(GRID_LENGTH):
+            levels = maximum(load(inputs, index, column) + biases, broadcast(0))
+            store(out, index, column, levels * broadcast(planes[index, ON_BOARD]))
 
 
 @subroutine
 def relu_backward(out: Array, d_out: Array, d_bias: Array, d_inputs: Array) -> None:
-    for index in range(GRID_LENGTH):
-        for channel in range(out.shape[1]):
-            gradient = d_out[index, channel] * np.float32(out[index, channel] > ZERO)
-            d_inputs[index, channel] += gradient
-            d_bias[0, channel] += gradient
+    for column in range(0, out.shape[1], LANES):
+        d_biases = load(d_bias, 0, column)
+        for index in range(GRID_LENGTH):
+            gradients = load(d_out, index, column) * (load(out, index, column) > broadcast(0))
+            store(d_inputs, index, column, load(d_inputs, index, column) + gradients)
+            d_biases += gradients
+        store(d_bias, 0, column, d_biases)
 
 
 @subroutine
-def max_pool(size: int, features: Features, inputs: Array, maxima: Array, out: Array) -> None:
-    """Copy `inputs`, but give the pooled channels their maximum over the chain or the board.
+def max_pool(size: int, features: Features, maxima: Array, grid: Array) -> None:
+    """Give the pooled channels of `grid` their maximum over the chain or the board, in place.
 
     This carries information further in one step than many convolutions could.
     """
-    flat_inputs, flat_out = inputs.ravel(), out.ravel()
-    for i in range(len(flat_out)):
-        flat_out[i] = flat_inputs[i]
-    maxima[:] = 0
+    chained, pooled, plain = load(POOLING, 0, 0), load(POOLING, 1, 0), load(POOLING, 2, 0)
+    maxima.fill(0)
+    highest = broadcast(0)
     for cell in range(size * size):
-        index = np.uint64(features.grid_index[cell])
-        chain = np.uint64(features.chain[index])
-        for channel in range(CHAINED):
-            maxima[chain, channel] = max(maxima[chain, channel], inputs[index, channel])
-        for channel in range(CHAINED, CHAINED + GLOBAL):
-            maxima[0, channel] = max(maxima[0, channel], inputs[index, channel])
+        index = unsigned(features.grid_index[cell])
+        chain, levels = features.chain[index], load(grid, index, 0)
+        store(maxima, chain, 0, maximum(load(maxima, chain, 0), levels))
+        highest = maximum(highest, levels)
     for cell in range(size * size):
-        index = np.uint64(features.grid_index[cell])
-        chain = np.uint64(features.chain[index])
-        for channel in range(CHAINED):
-            out[index, channel] = maxima[chain, channel]
-        for channel in range(CHAINED, CHAINED + GLOBAL):
-            out[index, channel] = maxima[0, channel]
+        index = unsigned(features.grid_index[cell])
+        of_chain, levels = load(maxima, features.chain[index], 0), load(grid, index, 0)
+        store(grid, index, 0, chained * of_chain + pooled * highest + plain * levels)
 
 
 @subroutine
@@ -115,29 +114,31 @@ def max_pool_backward(
     size: int, features: Features, inputs: Array, out: Array, totals: Array, gradients: Array
 ) -> None:
     """Turn `gradients` from d_out into d_inputs, in place: each group's goes to its maximum."""
-    totals[:] = 0
-    for cell in range(size * size):
-        index = np.uint64(features.grid_index[cell])
-        for channel in range(CHAINED + GLOBAL):
-            group = np.uint64(features.chain[index] if channel < CHAINED else 0)
-            totals[group, channel] += gradients[index, channel]
-    for cell in range(size * size):
-        index = np.uint64(features.grid_index[cell])
-        for channel in range(CHAINED + GLOBAL):
-            group = np.uint64(features.chain[index] if channel < CHAINED else 0)
-            share = totals[group, channel] * (inputs[index, channel] == out[index, channel])
-            gradients[index, channel] = share
-            totals[group, channel] -= share  # so that in a tie only the first gets it
+    chained, pooled, plain = load(POOLING, 0, 0), load(POOLING, 1, 0), load(POOLING, 2, 0)
+    totals.fill(0)
+    of_board = broadcast(0)
+    for index in features.grid_index[: size * size]:
+        chain, d_out = features.chain[index], load(gradients, index, 0)
+        store(totals, chain, 0, load(totals, chain, 0) + chained * d_out)
+        of_board += pooled * d_out
+    for index in features.grid_index[: size * size]:
+        chain, is_highest = features.chain[index], load(inputs, index, 0) == load(out, index, 0)
+        of_chain = load(totals, chain, 0)
+        shares = is_highest * (of_chain + of_board)
+        store(gradients, index, 0, shares + plain * load(gradients, index, 0))
+        # In a tie, only the first gets it.
+        store(totals, chain, 0, of_chain - chained * shares)
+        of_board = of_board - pooled * shares
 
 
 @compiled
 def policy_head(size: int, grid_index: Array, inputs: Array, weights: Array, logits: Array) -> None:
     """Set each cell's logit to a weighted sum of its channels."""
     for cell in range(size * size):
-        index, logit = np.uint64(grid_index[cell]), ZERO
-        for channel in range(inputs.shape[1]):
-            logit += inputs[index, channel] * weights[0, channel]
-        logits[cell] = logit
+        terms = broadcast(0)
+        for column in range(0, inputs.shape[1], LANES):
+            terms += load(inputs, grid_index[cell], column) * load(weights, 0, column)
+        logits[cell] = total(terms)
 
 
 @compiled
@@ -160,14 +161,15 @@ def policy_head_backward(
 @compiled
 def global_pool(size: int, grid_index: Array, inputs: Array, summary: Array) -> None:
     """Set `summary` to each channel's mean, then each one's maximum, and then a 1 for the bias."""
-    width, per_cell = inputs.shape[1], np.float32(1 / size**2)
-    summary.fill(0)
-    means, maxima, summary[-1] = summary[:width], summary[width:], 1
-    for cell in range(size * size):
-        index = np.uint64(grid_index[cell])
-        for channel in range(width):
-            means[channel] += per_cell * inputs[index, channel]
-            maxima[channel] = max(maxima[channel], inputs[index, channel])
+    width, row = inputs.shape[1], summary[np.newaxis]
+    for column in range(0, width, LANES):
+        sums = maxima = broadcast(0)
+        for index in grid_index[: size * size]:
+            levels = load(inputs, index, column)
+            sums, maxima = sums + levels, maximum(maxima, levels)
+        store(row, 0, column, sums * broadcast(1 / size**2))
+        store(row, 0, width + column, maxima)
+    summary[-1] = 1
 
 
 @compiled
@@ -188,14 +190,15 @@ def global_pool_backward(
 def value_head(summary: Array, weights: tuple[Array, Array], hidden: Array) -> float:
     """Return the value: one `hidden` layer of ReLUs on `summary`, a weighted sum, and tanh."""
     to_hidden, to_value = weights
-    total = 0.0
-    for unit in range(len(hidden)):
-        level = ZERO
+    terms = broadcast(0)
+    for column in range(0, len(hidden), LANES):
+        levels = broadcast(0)
         for i in range(len(summary)):
-            level += summary[i] * to_hidden[i, unit]
-        hidden[unit] = max(level, ZERO)
-        total += hidden[unit] * to_value[0, unit]
-    return math.tanh(total)
+            levels += broadcast(summary[i]) * load(to_hidden, i, column)
+        levels = maximum(levels, broadcast(0))
+        store(hidden[np.newaxis], 0, column, levels)
+        terms += levels * load(to_value, 0, column)
+    return math.tanh(np.float64(total(terms)))
 
 
 @compiled

@@ -6,15 +6,13 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from course.compiling import Array, subroutine
-from course.compiling.tiles import COLUMNS
+from course.compiling.vectors import LANES, aligned
 from course.games import Hex
 from course.hex.board.chains import NODES
 from course.support.errors import CourseError, whole
 from course.support.seeds import chosen_seed
 from course.zero.features import GRID_LENGTH, PLANES, Features, encode
 from course.zero.layers import (
-    CHAINED,
-    GLOBAL,
     TAPS,
     add_convolution,
     global_pool,
@@ -29,8 +27,8 @@ MAX_WIDTH, MAX_BLOCKS, MAX_WEIGHT = 128, 20, 1000
 
 def weight_shapes(width: int, blocks: int) -> list[tuple[int, ...]]:
     """Return the shapes of a network's arrays. Each is a matrix, or a stack of them."""
-    if whole("width", width, COLUMNS, MAX_WIDTH) % COLUMNS:
-        raise CourseError(f"width must be a multiple of {COLUMNS}, not {width}")
+    if whole("width", width, LANES, MAX_WIDTH) % LANES:
+        raise CourseError(f"width must be a multiple of {LANES}, not {width}")
     layers = 2 * whole("blocks", blocks, 1, MAX_BLOCKS)
     return [
         (TAPS * PLANES, width),
@@ -108,7 +106,7 @@ def checked_network(network: object) -> Network:
             raise CourseError(f"the network's {name} has shape {part.shape}, not {shape}")
         if not np.abs(part).max() < MAX_WEIGHT:
             raise CourseError(f"the network's {name} has weights that are huge, or not numbers")
-    return Network(*(np.array(part, np.float32, order="C") for part in network))
+    return Network(*map(aligned, network))
 
 
 class Activations(NamedTuple):
@@ -118,7 +116,7 @@ class Activations(NamedTuple):
     sums: Array  # [2, index, channel]: the trunk, and the output of a block's first convolution
     relus: Array  # [layer + 1, index, channel]: the output of each ReLU
     pooled: Array  # [block, index, channel]: the output of each block's pooling
-    maxima: Array  # [chain, pooled channel]: scratch space for pooling
+    maxima: Array  # [chain, channel]: scratch space for pooling
     summary: Array  # [2 * width + 1]: the value head's input
     hidden: Array  # [unit]: the value head's hidden layer
     logits: Array  # [cell]: the policy, before the softmax
@@ -127,8 +125,8 @@ class Activations(NamedTuple):
     def of(cls, network: Network) -> Self:
         width, blocks = network.width, network.blocks
         grids = [(count, GRID_LENGTH, width) for count in (2, 2 * blocks + 1, blocks)]
-        rest = [(NODES + 2, CHAINED + GLOBAL), 2 * width + 1, width, NODES]
-        return cls(Features.blank(), *(np.zeros(shape, np.float32) for shape in [*grids, *rest]))
+        rest = [(NODES + 2, LANES), 2 * width + 1, width, NODES]
+        return cls(Features.blank(), *(aligned(np.zeros(shape)) for shape in [*grids, *rest]))
 
 
 @subroutine
@@ -142,15 +140,21 @@ def forward_pass(network: Network, position: Hex, rotated: int, activations: Act
 
     for layer in range(0, len(network.convolutions), 2):
         pooled = activations.pooled[layer // 2]
-        relu(features, trunk, network.biases[layer], relus[layer])
+        relu(features.planes, trunk, network.biases[layer], relus[layer])
         middle.fill(0)
         add_convolution(size, relus[layer], network.convolutions[layer], middle)
-        relu(features, middle, network.biases[layer + 1], relus[layer + 1])
-        max_pool(size, features, relus[layer + 1], activations.maxima, pooled)
+        for out in (relus[layer + 1], pooled):
+            relu(features.planes, middle, network.biases[layer + 1], out)
+        max_pool(size, features, activations.maxima, pooled)
         add_convolution(size, pooled, network.convolutions[layer + 1], trunk)
+    return heads(network, size, activations)
 
-    top = relus[-1]
-    relu(features, trunk, network.biases[-1], top)
+
+@subroutine
+def heads(network: Network, size: int, activations: Activations) -> float:
+    """End a forward pass: turn the trunk into the policy's logits, and return the value."""
+    features, top = activations.features, activations.relus[-1]
+    relu(features.planes, activations.sums[0], network.biases[-1], top)
     policy_head(size, features.grid_index, top, network.policy, activations.logits)
     global_pool(size, features.grid_index, top, activations.summary)
     return value_head(activations.summary, (network.hidden, network.value), activations.hidden)

@@ -35,7 +35,8 @@ from course.games.cellsets import Cells, each, meet, only
 from course.hex.knowledge.prover import LOSS, UNKNOWN, WIN, Prover, prove
 from course.zero.examples import CELLS
 from course.zero.graph import NO_NODE, Graph, find_or_add, is_full
-from course.zero.network import Activations, Network, forward_pass
+from course.zero.network import Network
+from course.zero.quantised import Quantised, quantised_pass
 
 ANY_MOVE = -1
 
@@ -57,8 +58,7 @@ class Searcher(NamedTuple):
     """The state of one thread's search."""
 
     graph: Graph
-    network: Network
-    activations: Activations
+    network: Quantised
     prover: Prover | _NoProver
     tuning: Tuning
     path: Array  # [ply]: the nodes that the current simulation has left, from the root down
@@ -67,7 +67,7 @@ class Searcher(NamedTuple):
     def of(cls, graph: Graph, network: Network, prover: Prover, tuning: Tuning) -> Self:
         path = np.zeros(CELLS, np.int64)
         used = prover if prover.connections or prover.fill_in else _NoProver()
-        return cls(graph, network, Activations.of(network), used, tuning, path)
+        return cls(graph, Quantised.of(network), used, tuning, path)
 
 
 @subroutine
@@ -132,12 +132,12 @@ def _expand(graph: Graph, node: int, move: int, after: Hex) -> tuple[int, bool]:
 @subroutine
 def _evaluate(searcher: Searcher, position: Hex, node: int) -> None:
     """Give a new node its value and priors, from the network on a randomly rotated board."""
-    graph, logits = searcher.graph, searcher.activations.logits
+    graph, logits = searcher.graph, searcher.network.activations.logits
     if position.is_over():  # in Hex, the player who moved last has won
         graph.proof[node] = graph.value[node] = LOSS
         return
     rotated = integer(random.getrandbits(1))
-    value = forward_pass(searcher.network, position, rotated, searcher.activations)
+    value = quantised_pass(searcher.network, position, rotated)
     graph.network_value[node] = graph.value[node] = value
     highest = -math.inf
     for cell in each(position.empty()):

@@ -26,7 +26,7 @@ LAMBDA = 0.8
 MOVES_AFTER_PROOF = 3  # play goes on so long, because searches will meet proven positions too
 EPSILON = 0.02  # the chance of a random move, so that the network sees blunders too
 TUNING = Tuning(
-    c=1.5, fpu_reduction=0.2, temperature=1.0, prove_after=24, prove_beyond=0.0, proofs=True
+    c=1.5, fpu_reduction=0.2, temperature=1.0, prove_after=24, prove_beyond=0.6, proofs=True
 )
 MAX_SIMULATIONS, MAX_GAMES = 2000, 10_000
 

@@ -41,6 +41,8 @@ SCHEDULE = (
     Stage(76, SMALLER_BOARDS | {11: 160}, 24, 6, 0.005, 20, 4),
     Stage(90, SMALLER_BOARDS | {11: 120}, 48, 6, 0.0025, 28, 5),
     Stage(96, SMALLER_BOARDS | {11: 120}, 48, 6, 0.001, 32, 6),
+    Stage(100, SMALLER_BOARDS | {11: 320}, 48, 10, 0.004, 24, 2.5),
+    Stage(135, SMALLER_BOARDS | {11: 280}, 48, 10, 0.004, 24, 4),
 )
 
 
@@ -55,6 +57,12 @@ def games_file(folder: Path, generation: int) -> Path:
 
 def network_file(folder: Path, generation: int) -> Path:
     return folder / f"network_{generation:04}.npz"
+
+
+def recent_games(folder: Path, generation: int, count: int) -> list[Path]:
+    """List the games files that `folder` has of the `count` generations up to this one."""
+    files = (games_file(folder, n) for n in range(max(generation - count, 0) + 1, generation + 1))
+    return [file for file in files if file.exists()]
 
 
 def _play_generation(
@@ -86,15 +94,14 @@ def train(
     threads: int,
     schedule: tuple[Stage, ...] = SCHEDULE,
 ) -> Iterator[dict[str, float]]:
-    """Make the generations that `folder` lacks, and yield a few figures about each.
+    """Go on from the last network in `folder`, and yield a few figures about each generation.
 
     Games are played on the executor, and learning is done here, on `threads` threads.
     """
     window = max(stage.window for stage in schedule)
-    games_of = functools.lru_cache(window)(lambda number: load_examples(games_file(folder, number)))
-    for generation in range(1, generations + 1):
-        if network_file(folder, generation).exists():
-            continue
+    games_in = functools.lru_cache(window)(load_examples)
+    made = (number for number in range(generations, 0, -1) if network_file(folder, number).exists())
+    for generation in range(next(made, 0) + 1, generations + 1):
         stage, started = stage_of(generation, schedule), time.perf_counter()
         network = (
             load_network(network_file(folder, generation - 1))
@@ -107,7 +114,7 @@ def train(
                 games_file(folder, generation),
             )
         played = time.perf_counter()
-        recent = list(map(games_of, range(max(generation - stage.window, 0) + 1, generation + 1)))
+        recent = list(map(games_in, recent_games(folder, generation, stage.window)))
         positions = len(recent[-1].values)
         learned = learn(
             network.deepened(stage.blocks, seed=generation),
