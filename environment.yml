@@ -21,6 +21,7 @@ dependencies:
   - numpy>=2.0
   - psutil>=5.9.5
   - scipy>=1.14
+  - threadpoolctl>=3.5
   # For the tests.
   - distributed>=2025.1
   - hypothesis>=6.130

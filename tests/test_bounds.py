@@ -1,15 +1,16 @@
 """Run the kernels that `test_compiling.py` does not, with Numba's bounds checks turned on.
 
 The largest board is where an index would overrun, and the smallest where one would go negative.
-`add_tile` is written in LLVM, beyond those checks, so its reach is checked in Python.
+The tiles are written in LLVM, beyond those checks, so their reach is checked in Python.
 """
 
 import numpy as np
 import pytest
 from oracles import run_python
 
-from course.compiling.tiles import COLUMNS, ROWS
-from course.zero import layers
+from course.compiling.tiles import BYTE_ROWS, GROUP, ROWS
+from course.compiling.vectors import LANES
+from course.zero import Network, layers, quantised
 from course.zero.features import GRID_LENGTH, PLANES
 
 PROGRAM = """
@@ -30,7 +31,7 @@ PROGRAM = """
         players = [
             Scholar(simulations=100, threads=1, seed=0, tactics=False),
             Scholar(simulations=100, threads=1, seed=0, tactics=False, playouts=True),
-            Expert(30, threads=1, seed=0, network=network, proofs=True, study_beyond=0),
+            Expert(30, threads=2, seed=0, network=network, proofs=True, study_beyond=0),
         ]
         position, ply = Hex(size), 0
         while not position.is_over():
@@ -63,9 +64,9 @@ def test_no_tile_of_a_convolution_leaves_its_arrays(monkeypatch, depth):
     def add_tile(out, left, right, starts, strides, steps):
         row, step, width = strides
         spans = (
-            (ROWS - 1) * width + COLUMNS,
+            (ROWS - 1) * width + LANES,
             (ROWS - 1) * row + (steps - 1) * step + 1,
-            (steps - 1) * width + COLUMNS,
+            (steps - 1) * width + LANES,
         )
         for array, start, span in zip((out, left, right), starts, spans, strict=True):
             tiles.append(0 <= start <= array.size - span)
@@ -76,4 +77,23 @@ def test_no_tile_of_a_convolution_leaves_its_arrays(monkeypatch, depth):
     for size in range(1, 12):
         layers.add_convolution(size, inputs, weights, out)
         layers.convolution_backward(size, inputs, out, weights)
+    assert tiles and all(tiles)
+
+
+@pytest.mark.parametrize("width", [16, 48])
+def test_no_tile_of_bytes_leaves_its_arrays(monkeypatch, width):
+    tiles = []
+
+    def add_byte_tile(out, left, right, start, runs, width, scales):
+        tiles.append(0 <= start <= out.size - (BYTE_ROWS - 1) * width - LANES)
+        for i, j, steps in runs:
+            tiles.append(0 <= i <= left.size - (BYTE_ROWS - 1) * width - steps * GROUP)
+            tiles.append(0 <= j <= right.size - ((steps - 1) * width + LANES) * GROUP)
+
+    monkeypatch.setattr(quantised, "add_byte_tile", add_byte_tile)
+    monkeypatch.setattr(quantised, "broadcast", float)
+    monkeypatch.setattr(quantised, "load", lambda matrix, row, column: matrix[row, column])
+    network, grid = quantised.Quantised.of(Network.untrained(width)), np.zeros((GRID_LENGTH, width))
+    for size in range(1, 12):
+        quantised._add_convolution(size, grid, 1, network, 0, grid)
     assert tiles and all(tiles)

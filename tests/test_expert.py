@@ -33,7 +33,10 @@ from course.zero import (
     gumbel,
     load_network,
     opinion,
+    parallel,
+    save_network,
     self_play,
+    stored_games,
     stored_network,
     swap_map,
 )
@@ -58,11 +61,30 @@ def symmetrised(network):
     return network._replace(stem=stem, convolutions=convolutions)
 
 
+def searched_opinion(network, position):
+    """The policy and value that a search gives its root, which come from the pass in bytes."""
+    player = Expert(1, threads=1, network=network, temperature=1, **UNAIDED)
+    player._search(position, 0)
+    graph, moves = player._searchers[0].graph, list(position.moves())
+    priors = graph.prior[1, moves] / graph.prior[1, moves].sum()
+    return dict(zip(moves, priors, strict=True)), position.player * graph.network_value[1]
+
+
+def test_the_pass_in_bytes_is_close_to_the_pass_in_floats():
+    network, games, gaps = symmetrised(stored_network()), stored_games(), []
+    for position in map(games.position, range(0, len(games.values), 60)):
+        (policy, value), exact = searched_opinion(network, position), opinion(network, position)
+        moved = sum(abs(policy[move] - chance) for move, chance in exact.policy.items()) / 2
+        gaps.append((moved, abs(value - exact.value)))
+    assert np.mean(gaps, axis=0).min() > 0 and np.mean(gaps, axis=0).max() < 0.04
+    assert np.max(gaps) < 0.2
+
+
 def test_puct_agrees_with_a_plain_tree():
     network, c, caution = symmetrised(stored_network()), 6, 0.3
 
     def node(position):
-        policy, value = opinion(network, position)
+        policy, value = searched_opinion(network, position)
         return {"policy": policy, "total": position.player * value, "visits": 1, "children": {}}
 
     def simulate(here, position):
@@ -97,17 +119,18 @@ def test_puct_agrees_with_a_plain_tree():
         assert visits == {move: child["visits"] for move, child in root["children"].items()}
 
 
+@pytest.mark.parametrize("threads", [1, 3])
 @pytest.mark.parametrize("knowledge", [{}, UNAIDED, {"study_beyond": 0, "study_after": 1}], ids=str)
-def test_proofs_agree_with_an_exact_solver(knowledge):
+def test_proofs_agree_with_an_exact_solver(knowledge, threads):
     """With a blank network, so that all that it knows it has proven."""
     proofs = Counter()
     for position in small_positions(150, random.Random(0), most_empty=10):
-        player = Expert(100_000, threads=1, network=BLANK, proofs=True, **knowledge)
+        player = Expert(100_000, threads=threads, network=BLANK, proofs=True, **knowledge)
         choice = player(position)
         assert choice.reason != "search"
         assert choice.move in winning_moves(position) or winner(position) != position.player
-        for graph in (searcher.graph for searcher in player._searchers):
-            for node in np.flatnonzero((graph.proof != 0) & graph.prior.any(axis=1))[:30]:
+        for graph in (searcher.graph for searcher in player._searchers[:1]):
+            for node in [n for n in np.flatnonzero(graph.proof) if graph.prior[n].any()][:30]:
                 *words, mover = graph.keys[node].tolist()
                 proven = Hex(position.size, tuple(words[:2]), tuple(words[2:]), mover)
                 assert winner(proven) == mover * graph.proof[node]
@@ -228,6 +251,52 @@ def test_budgets_seeds_and_a_change_of_board():
     assert player(Hex(5)).move in range(25)
 
 
+@pytest.mark.parametrize("budget", [{"simulations": 301}, {"seconds": 0.05}], ids=str)
+@pytest.mark.parametrize("threads", [2, 5])
+def test_threads_leave_one_consistent_graph(monkeypatch, budget, threads):
+    monkeypatch.setattr("loky.cpu_count", lambda: 64)
+    player = Expert(**budget, threads=threads, **UNAIDED)
+    choice = player(after(Hex(), "a3 f6"))
+    graph = player._searchers[0].graph
+    assert all(searcher.graph is graph for searcher in player._searchers)
+    assert graph.edge_visits[1].sum() == choice.simulations
+    assert not graph.under_way.any() and not graph.is_pending.any()
+    used = slice(1, graph.used[0] + 1)
+    assert len(np.unique(graph.keys[used], axis=0)) == graph.used[0]
+    # Each node has priors for its own position, whichever thread evaluated it.
+    for node in range(1, graph.used[0] + 1, 10):
+        *words, mover = graph.keys[node].tolist()
+        position = Hex(11, tuple(words[:2]), tuple(words[2:]), mover)
+        assert np.flatnonzero(graph.prior[node]).tolist() == list(position.moves())
+    counts = graph.edge_visits[1]
+    total = graph.network_value[1] - counts @ graph.value[graph.child[1]]
+    assert graph.value[1] == pytest.approx(total / (1 + counts.sum()))
+
+
+def test_threads_seldom_wait_on_the_same_leaf():
+    position = after(Hex(), "a3 f6")
+    one, four = (Expert(400, threads=n, seed=0)(position).search.nodes for n in (1, 4))
+    assert four > 0.95 * one
+
+
+def test_an_interrupted_search_frees_its_threads_and_is_not_reused(monkeypatch):
+    player, jobs, start = Expert(10**6, threads=3), [], parallel.SEARCH.threads.start
+    player.warm_up()
+
+    def start_two(job):
+        if len(jobs) == 2:
+            raise KeyboardInterrupt
+        jobs.append(start(job))
+        return jobs[-1]
+
+    monkeypatch.setattr(parallel.SEARCH.threads, "start", start_two)
+    with pytest.raises(KeyboardInterrupt):
+        player(Hex())
+    for job in jobs:
+        job.result(timeout=60)
+    assert not player._searchers
+
+
 def test_a_record_tells_networks_apart_and_counts_processor_time(tmp_path):
     record, options = tmp_path / "match.jsonl", {"position": Hex(7), "games": 2, "workers": 1}
     score = match(Expert(50, network=BLANK), random_agent, record=record, **options)
@@ -245,16 +314,16 @@ def test_a_full_graph_ends_the_search_and_is_then_cleared(monkeypatch):
 
 
 def test_on_a_starved_machine_it_moves_with_the_threads_that_started(monkeypatch):
-    player, search = Expert(seconds=0.01), expert.SEARCH.side_by_side
+    player, search = Expert(seconds=0.01), parallel.SEARCH.side_by_side
     monkeypatch.setattr("loky.cpu_count", lambda: 64)
-    monkeypatch.setattr(expert.SEARCH, "side_by_side", lambda jobs, s: search(jobs[:2], s))
+    monkeypatch.setattr(parallel.SEARCH, "side_by_side", lambda jobs, s: search(jobs[:2], s))
     assert player(Hex(8)).simulations > 0 and len(player._searchers) == 8
 
 
 def test_on_the_clock_it_takes_the_engines_share(monkeypatch):
-    player, allowed, search = Expert(clock=5, threads=1), [], expert.SEARCH.side_by_side
+    player, allowed, search = Expert(clock=5, threads=1), [], parallel.SEARCH.side_by_side
     monkeypatch.setattr(
-        expert.SEARCH, "side_by_side", lambda jobs, s: allowed.append(s) or search(jobs, 0.01)
+        parallel.SEARCH, "side_by_side", lambda jobs, s: allowed.append(s) or search(jobs, 0.01)
     )
     player(Hex())
     assert 0 < allowed[0] <= 0.04 * 5 and player.left < 5
@@ -372,6 +441,13 @@ def test_training_goes_on_to_the_same_network(tmp_path):
         path.name for path in (DATA / "zero").iterdir() if path.is_file()
     }
     assert len(json.loads((exported / "swap_map.json").read_text())["11"]) == 121
+
+
+def test_training_goes_on_from_a_network_that_has_no_games(tmp_path):
+    save_network(BLANK, network_file(tmp_path, 2))
+    with ThreadPoolExecutor(1) as executor:
+        assert [row["generation"] for row in train(tmp_path, executor, 3, 1, TINY)] == [3]
+    assert load_network(network_file(tmp_path, 3)).stem == pytest.approx(BLANK.stem, abs=0.2)
 
 
 @pytest.mark.slow

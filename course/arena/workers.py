@@ -57,9 +57,9 @@ def _on(executor: Executor, jobs: list[Job]) -> Iterator[tuple[Job, Game]]:
 
 
 @contextlib.contextmanager
-def processes(count: int | None = None) -> Iterator[Executor]:
+def processes(count: int | None = None, idle: float = IDLE) -> Iterator[Executor]:
     # Unlike the standard library's, these can be sent functions that were typed into a notebook.
-    executor = loky.ProcessPoolExecutor(count, timeout=IDLE, env={"OPENBLAS_NUM_THREADS": "1"})
+    executor = loky.ProcessPoolExecutor(count, timeout=idle, env={"OPENBLAS_NUM_THREADS": "1"})
     try:
         yield executor
     except loky.BrokenProcessPool as error:

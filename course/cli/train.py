@@ -7,6 +7,8 @@ from pathlib import Path
 from course.cli.options import Commands, cluster
 from course.support.errors import whole
 
+IDLE = 600  # seconds for which a worker waits, so that it outlasts the learning between games
+
 
 def add_command(commands: Commands) -> None:
     about = "train a network by self-play, going on from what is in DIR"
@@ -35,7 +37,8 @@ def run(options: argparse.Namespace) -> int:
         else whole("workers", options.workers, 1, MAX_WORKERS)
     )
     options.folder.mkdir(parents=True, exist_ok=True)
-    with cluster(options.scheduler) if options.scheduler else processes(workers) as executor:
+    pool = cluster(options.scheduler) if options.scheduler else processes(workers, IDLE)
+    with pool as executor:
         for figures in train(options.folder, executor, generations, min(workers, MAX_THREADS)):
             print(json.dumps(figures), flush=True)
         print(f"The results are in {export_generation(options.folder, generations, executor)}")

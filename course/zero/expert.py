@@ -3,11 +3,9 @@
 import dataclasses
 import functools
 import json
-import math
 
 import numpy as np
 
-from course.compiling import Array
 from course.games import Hex
 from course.games.cellsets import each
 from course.hex.knowledge.prover import LOSS, WIN, Prover
@@ -21,11 +19,13 @@ from course.zero.checkpoints import stored_network
 from course.zero.examples import CELLS
 from course.zero.graph import Graph
 from course.zero.network import Network, checked_network
-from course.zero.puct import SEARCH, Searcher, Tuning
+from course.zero.parallel import search
+from course.zero.puct import Searcher, Tuning
+from course.zero.quantised import Quantised
 
 PARTS = ("connections", "fill_in", "proofs", "reuse", "swapping")
-NODES = 800_000  # over all threads, at up to 1,660 bytes each
-THREADS = 8  # the most by default, as each needs 8 MB for its prover and adds little
+NODES = 800_000  # at up to 1,660 bytes each
+THREADS = 8  # the most by default, since each one makes the search a little less selective
 MAX_EXACT_SIZE = 6  # on larger boards the swap map does no better than the rule of thumb
 
 
@@ -74,7 +74,8 @@ class Expert(HexPlayer):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self._network = checked_network(stored_network() if self.network is None else self.network)
+        network = stored_network() if self.network is None else checked_network(self.network)
+        self._network = Quantised.of(network)
         prove_after = whole("study_after", self.study_after, 1)
         self._tuning = Tuning(
             finite("c", self.c, 0, 1000),
@@ -96,48 +97,33 @@ class Expert(HexPlayer):
         return win_or_block(position) or self._search(position, started)
 
     def _search(self, position: Hex, started: float) -> Choice:
-        searchers = self._searchers_for(position.size)
-        budget = self._budget(position).left(started)
-        jobs = [
-            (searcher, position, simulations, self._next_seed())
-            for searcher, simulations in zip(searchers, budget.shares(len(searchers)), strict=True)
-        ]
-        roots, counts = zip(*SEARCH.side_by_side(jobs, budget.seconds), strict=True)
-        graphs = [searcher.graph for searcher in searchers[: len(roots)]]
-        return _merged_choice(position, graphs, roots, sum(counts))
+        # A search that is interrupted leaves its graph half updated, so that one is not kept.
+        searchers, self._searchers = self._searchers_for(position.size), []
+        seeds = [self._next_seed() for _ in searchers]
+        root, simulations = search(searchers, position, self._budget(position).left(started), seeds)
+        self._searchers = searchers
+        return _choice(position, searchers[0].graph, root, simulations)
 
     def _searchers_for(self, size: int) -> list[Searcher]:
         """Return the last move's searchers if they can be reused and are under half full."""
-        graph = self._searchers[0].graph if self._searchers else None
-        if not (
-            self.reuse
-            and graph
-            and graph.prior.shape[1] == size**2
-            and 2 * graph.used[0] < len(graph.value)
-        ):
-            self._searchers, threads = [], self._thread_count(THREADS)  # frees the old graphs first
-            share = math.ceil((self.simulations or NODES) / threads)
-            nodes = min(self._node_limit(NODES) // threads, CELLS * share + 2)
-            for _ in range(threads):
-                prover = Prover.using(self.connections, self.fill_in)
-                graph = Graph.empty(size, nodes)
-                self._searchers.append(Searcher.of(graph, self._network, prover, self._tuning))
-        return self._searchers
+        graph = self._searchers[0].graph if self._searchers and self.reuse else None
+        if graph and graph.prior.shape[1] == size**2 and 2 * graph.used[0] < len(graph.value):
+            return self._searchers
+        graph, self._searchers = None, []  # frees the old graph first
+        nodes = min(self._node_limit(NODES), CELLS * (self.simulations or NODES) + 2)
+        shared = (
+            Graph.empty(size, nodes),
+            self._network,
+            Prover.using(self.connections, self.fill_in),
+        )
+        return [Searcher.of(*shared, self._tuning) for _ in range(self._thread_count(THREADS))]
 
 
-def _merged_choice(
-    position: Hex, graphs: list[Graph], roots: tuple[int, ...], simulations: int
-) -> Choice:
-    """Choose the most visited move over all threads. One thread's proofs hold for them all."""
-    pairs = list(zip(graphs, roots, strict=True))
-    pairs = [(graph, root) for graph, root in pairs if graph.proof[root]][:1] or pairs
-    graph, root = pairs[0]
-    allowed = np.all([g.allowed[r] for g, r in pairs], axis=0)
-    moves = np.flatnonzero(allowed).tolist() or list(position.moves())
-    visits: Array = np.sum([g.edge_visits[r] for g, r in pairs], axis=0)
-    wins: Array = np.sum(
-        [g.edge_visits[r] * (1 - g.value[g.child[r]]) / 2 for g, r in pairs], axis=0
-    )
+def _choice(position: Hex, graph: Graph, root: int, simulations: int) -> Choice:
+    """Choose the most visited move that no proof has ruled out."""
+    moves = np.flatnonzero(graph.allowed[root]).tolist() or list(position.moves())
+    visits = graph.edge_visits[root]
+    wins = visits * (1 - graph.value[graph.child[root]]) / 2
     move = max(moves, key=lambda cell: (visits[cell], graph.prior[root, cell]))
     parent_visits = int(visits.sum())
     arms = {cell: Arm(float(wins[cell]), int(visits[cell]), parent_visits) for cell in moves}
@@ -149,7 +135,7 @@ def _merged_choice(
     while node and (counts := graph.edge_visits[node] * graph.allowed[node]).any():
         line.append(int(counts.argmax()))
         node = graph.child[node, line[-1]]
-    nodes = sum(int(each_graph.used[0]) for each_graph in graphs)
+    nodes = int(graph.used[0])
     reason = {WIN: "proof", LOSS: "resist"}.get(proof, "forced" if len(moves) == 1 else "search")
     return Choice(
         move,

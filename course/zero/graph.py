@@ -21,6 +21,8 @@ class Graph(NamedTuple):
     visits: Array  # [node]: the simulations that have entered it, from any parent
     proof: Array  # [node]: WIN, LOSS or UNKNOWN
     prover_asked: Array  # [node]: true once the prover has been run on it
+    is_pending: Array  # [node]: true while it waits for the network, when its value is a guess
+    under_way: Array  # [node]: the simulations that have entered it, and are not yet backed up
     prior: Array  # [node, cell]: the network's policy, not normalised
     allowed: Array  # [node, cell]: true if the move is legal and no proof has ruled it out
     edge_visits: Array  # [node, cell]: the simulations that have made this move here
@@ -32,7 +34,7 @@ class Graph(NamedTuple):
             np.zeros(1, np.int64),
             np.zeros(2 * nodes + 1, np.int32),
             np.zeros((nodes + 1, 5), np.int64),
-            *(np.zeros(nodes + 1, kind) for kind in ("f8", "f8", "i8", "i1", "?")),
+            *(np.zeros(nodes + 1, kind) for kind in ("f8", "f8", "i8", "i1", "?", "?", "i1")),
             # `find_or_add` clears each row. Zeroing them all here can take longer than a move has.
             *(np.empty((nodes + 1, size**2), kind) for kind in ("f4", "?", "i4", "i4")),
         )
@@ -60,6 +62,7 @@ def find_or_add(graph: Graph, position: Hex) -> tuple[int, bool]:
     for i, word in enumerate(key):
         graph.keys[node, i] = word
     graph.visits[node] = graph.proof[node] = graph.prover_asked[node] = 0
+    graph.is_pending[node] = graph.under_way[node] = 0
     for cell in range(graph.prior.shape[1]):
         graph.prior[node, cell] = graph.allowed[node, cell] = 0
         graph.edge_visits[node, cell] = graph.child[node, cell] = 0

@@ -13,6 +13,7 @@ are small, so an eigendecomposition takes the place of its Newton-Schulz iterati
 from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from course.compiling import Array
 from course.support.errors import finite, whole
@@ -67,7 +68,8 @@ def learn(
     network = checked_network(network)  # a copy
     momenta, average = (Network(*map(np.zeros_like, network)) for _ in range(2))
     buffers = [GradientBuffers.of(network) for _ in range(whole("threads", threads, 1, 64))]
-    with status() as report:
+    # BLAS's idle threads spin, and would take the cores from those that find the gradients.
+    with threadpool_limits(1), status() as report:
         for step in range(steps):
             report(f"Learning: step {step + 1:,} of {steps:,}")
             shares = np.array_split(rng.integers(2 * rows, size=batch), threads)

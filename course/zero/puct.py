@@ -8,6 +8,9 @@ the Hex prover to rule out moves. Start reading at `simulate`.
     Q       a move's value for the player who makes it, which is minus the value of its child
     FPU     first-play urgency: the Q that is assumed for a move with no visits
 
+Threads can share the graph: see `parallel.py`. Until a simulation is backed up, it counts as a
+loss for each move that it made. That virtual loss sends the other threads to other leaves.
+
 Silver and others, "A General Reinforcement Learning Algorithm that Masters Chess, Shogi, and Go
 through Self-Play" (2018).
 """
@@ -18,25 +21,13 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from course.compiling import (
-    COUNT,
-    STOP,
-    Array,
-    Kernel,
-    borrowed,
-    compiled,
-    has_method,
-    integer,
-    seed_kernel,
-    subroutine,
-)
+from course.compiling import Array, compiled, has_method, integer, subroutine
 from course.games import Hex
 from course.games.cellsets import Cells, each, meet, only
 from course.hex.knowledge.prover import LOSS, UNKNOWN, WIN, Prover, prove
 from course.zero.examples import CELLS
-from course.zero.graph import NO_NODE, Graph, find_or_add, is_full
-from course.zero.network import Network
-from course.zero.quantised import Quantised, quantised_pass
+from course.zero.graph import NO_NODE, Graph, find_or_add
+from course.zero.quantised import Quantised, Scratch, quantised_pass
 
 ANY_MOVE = -1
 
@@ -48,6 +39,8 @@ class Tuning(NamedTuple):
     prove_after: int  # the visits that a node below the root needs before the prover is run on it
     prove_beyond: float  # the prover is slow, so it is run only where |value| is at least this
     proofs: bool  # whether proven wins and losses are backed up, as in MCTS-Solver
+    power: float = 1.0
+    spread: float = 0.0
 
 
 class _NoProver(NamedTuple):
@@ -55,47 +48,86 @@ class _NoProver(NamedTuple):
 
 
 class Searcher(NamedTuple):
-    """The state of one thread's search."""
+    """The state of one thread's search. Threads may share all but the last two fields."""
 
     graph: Graph
     network: Quantised
     prover: Prover | _NoProver
     tuning: Tuning
+    scratch: Scratch
     path: Array  # [ply]: the nodes that the current simulation has left, from the root down
 
     @classmethod
-    def of(cls, graph: Graph, network: Network, prover: Prover, tuning: Tuning) -> Self:
-        path = np.zeros(CELLS, np.int64)
+    def of(cls, graph: Graph, network: Quantised, prover: Prover, tuning: Tuning) -> Self:
         used = prover if prover.connections or prover.fill_in else _NoProver()
-        return cls(graph, Quantised.of(network), used, tuning, path)
+        return cls(graph, network, used, tuning, Scratch.of(network.floats), np.zeros(CELLS, "i8"))
+
+
+@compiled
+def simulate(searcher: Searcher, position: Hex, node: int, move: int) -> None:
+    """Run one simulation from `node`, whose first move is `move`, unless that is ANY_MOVE."""
+    position, leaf, depth = descend(searcher, position, node, move)
+    finish(searcher, position, leaf, depth, evaluate(searcher, position, leaf))
 
 
 @subroutine
-def simulate(searcher: Searcher, position: Hex, node: int, move: int) -> None:
-    """Run one simulation from `node`: select down to a leaf, expand and evaluate it, and back up.
+def descend(searcher: Searcher, position: Hex, node: int, move: int) -> tuple[Hex, int, int]:
+    """Select down to a leaf and expand it. Return its position, its node, and the path's length.
 
-    The first move is `move`, unless that is ANY_MOVE. Selection also stops at a proven node, and
-    at a transposition that already has as many visits as the edge that led to it.
+    The node is NO_NODE if there is nothing to evaluate. That is so at a proven node, at one that is
+    pending, and at a transposition that already has as many visits as the edge that led to it.
     """
     graph, tuning, depth = searcher.graph, searcher.tuning, 0
     while not graph.proof[node]:
         searcher.path[depth], depth = node, depth + 1
+        graph.under_way[node] += 1
         move = _select(graph, node, tuning) if move == ANY_MOVE else move
         position = position.play(move)
         child, is_new = _expand(graph, node, move, position)
-        if is_new:
-            _evaluate(searcher, position, child)
         graph.edge_visits[node, move] += 1
-        if graph.visits[child] >= graph.edge_visits[node, move]:
+        if is_new and position.is_over():  # in Hex, the player who moved last has won
+            graph.proof[child] = graph.value[child] = LOSS
+        elif is_new:
+            graph.is_pending[child], graph.value[child] = True, -graph.value[node]
+            graph.visits[child] = graph.under_way[child] = 1
+            return position, child, depth
+        if graph.is_pending[child] or graph.visits[child] >= graph.edge_visits[node, move]:
             break
         graph.visits[child] += 1
         if graph.visits[child] >= tuning.prove_after:
             ask_prover(searcher, position, child)
-        if graph.visits[child] == 1:
-            break
         node, move = child, ANY_MOVE
+    return position, integer(NO_NODE), depth
+
+
+@compiled
+def evaluate(searcher: Searcher, position: Hex, leaf: int) -> float:
+    """Run the network on a leaf, with the board rotated at random. It does not touch the graph."""
+    if leaf == NO_NODE:
+        return 0.0
+    rotated = integer(random.getrandbits(1))
+    return quantised_pass(searcher.network, position, rotated, searcher.scratch)
+
+
+@subroutine
+def finish(searcher: Searcher, position: Hex, leaf: int, depth: int, value: float) -> None:
+    """Give a leaf the value and the priors that `evaluate` found, and back up along the path."""
+    graph, logits, tuning = searcher.graph, searcher.scratch.activations.logits, searcher.tuning
+    if leaf != NO_NODE:
+        graph.network_value[leaf] = graph.value[leaf] = value
+        graph.is_pending[leaf], graph.under_way[leaf] = False, 0
+        highest = -math.inf
+        for cell in each(position.empty()):
+            highest = max(highest, logits[cell])
+        for cell in each(position.empty()):
+            # The floor keeps the priors of the moves that survive pruning from adding up to zero.
+            logit = max((logits[cell] - highest) / tuning.temperature, -30)
+            graph.prior[leaf, cell], graph.allowed[leaf, cell] = math.exp(logit), True
+        if graph.visits[leaf] >= tuning.prove_after:
+            ask_prover(searcher, position, leaf)
     for ply in range(depth - 1, -1, -1):
-        _back_up(graph, searcher.path[ply], tuning.proofs)
+        graph.under_way[searcher.path[ply]] -= 1
+        _back_up(graph, searcher.path[ply], tuning)
 
 
 @compiled
@@ -109,10 +141,15 @@ def _select(graph: Graph, node: int, tuning: Tuning) -> int:
             total_visits += graph.edge_visits[node, cell]
     fpu = graph.value[node] - tuning.fpu_reduction * math.sqrt(visited_mass / mass)
     exploration, best, highest = tuning.c * math.sqrt(total_visits) / mass, ANY_MOVE, -math.inf
+    if tuning.spread:
+        exploration *= math.sqrt(1.05 - graph.value[node] ** 2) * 1.05
     for cell in range(graph.prior.shape[1]):
         if graph.allowed[node, cell]:
-            n = graph.edge_visits[node, cell]
-            q = -graph.value[graph.child[node, cell]] if n else fpu
+            n, q = graph.edge_visits[node, cell], fpu
+            if n:
+                child = graph.child[node, cell]
+                q = -graph.value[child]
+                q -= (1 + q) * min(graph.under_way[child], n) / n  # the virtual loss
             score = q + exploration * graph.prior[node, cell] / (1 + n)
             if score > highest:
                 best, highest = cell, score
@@ -130,31 +167,14 @@ def _expand(graph: Graph, node: int, move: int, after: Hex) -> tuple[int, bool]:
 
 
 @subroutine
-def _evaluate(searcher: Searcher, position: Hex, node: int) -> None:
-    """Give a new node its value and priors, from the network on a randomly rotated board."""
-    graph, logits = searcher.graph, searcher.network.activations.logits
-    if position.is_over():  # in Hex, the player who moved last has won
-        graph.proof[node] = graph.value[node] = LOSS
-        return
-    rotated = integer(random.getrandbits(1))
-    value = quantised_pass(searcher.network, position, rotated)
-    graph.network_value[node] = graph.value[node] = value
-    highest = -math.inf
-    for cell in each(position.empty()):
-        highest = max(highest, logits[cell])
-    for cell in each(position.empty()):
-        # The floor keeps the priors of the moves that survive pruning from adding up to zero.
-        logit = max((logits[cell] - highest) / searcher.tuning.temperature, -30)
-        graph.prior[node, cell], graph.allowed[node, cell] = math.exp(logit), True
-
-
-@compiled
-def _back_up(graph: Graph, node: int, proofs: bool) -> None:
+def _back_up(graph: Graph, node: int, tuning: Tuning) -> None:
     """Recompute a node's value from its children's, which other paths may have changed too.
 
     With `proofs`, a node is won if any move is proven to win, and lost if all are proven to lose.
     """
-    total, weight, has_moves = graph.network_value[node], 1, False
+    if graph.proof[node]:  # another thread has proven it meanwhile
+        return
+    total, weight, has_moves, proofs = graph.network_value[node], 1.0, False, tuning.proofs
     for cell in range(graph.prior.shape[1]):
         child = graph.child[node, cell]
         if proofs and graph.allowed[node, cell] and graph.proof[child] == LOSS:
@@ -164,8 +184,11 @@ def _back_up(graph: Graph, node: int, proofs: bool) -> None:
         if proofs and graph.proof[child] == WIN:
             graph.allowed[node, cell] = False
         if graph.allowed[node, cell]:
-            total -= graph.edge_visits[node, cell] * graph.value[child]
-            weight, has_moves = weight + graph.edge_visits[node, cell], True
+            n = float(graph.edge_visits[node, cell])
+            if n and tuning.power != 1:
+                n *= math.sqrt(n)
+            total -= n * graph.value[child]
+            weight, has_moves = weight + n, True
     graph.value[node] = total / weight
     if not has_moves:
         graph.proof[node] = graph.value[node] = LOSS
@@ -192,7 +215,7 @@ def ask_prover(searcher: Searcher, position: Hex, node: int) -> None:
     if verdict:
         graph.proof[node] = graph.value[node] = verdict
     else:
-        _back_up(graph, node, searcher.tuning.proofs)
+        _back_up(graph, node, searcher.tuning)
 
 
 @compiled
@@ -200,27 +223,6 @@ def root_node(searcher: Searcher, position: Hex) -> int:
     """Return the node to search from, evaluating it unless an earlier search has."""
     node, is_new = find_or_add(searcher.graph, position)
     if is_new:
-        _evaluate(searcher, position, node)
+        finish(searcher, position, node, integer(0), evaluate(searcher, position, node))
+    searcher.graph.visits[node] = max(searcher.graph.visits[node], 1)
     return node
-
-
-def _run_puct(
-    control: Array, searcher: Searcher, position: Hex, simulations: int, seed: int
-) -> int:
-    """Search until the budget or the graph is used up, or the move is clear. Return the root."""
-    searcher = borrowed(searcher)
-    seed_kernel(seed)
-    graph, root = searcher.graph, root_node(searcher, position)
-    graph.visits[root] = max(graph.visits[root], 1)
-    ask_prover(searcher, position, root)
-    while control[COUNT] < simulations and not (graph.proof[root] or is_full(graph)):
-        simulate(searcher, position, root, integer(ANY_MOVE))
-        graph.visits[root] += 1
-        ask_prover(searcher, position, root)
-        control[COUNT] += 1
-        if control[STOP] or graph.allowed[root].sum() == 1:
-            break
-    return root
-
-
-SEARCH = Kernel(_run_puct, "PUCT", "simulations")

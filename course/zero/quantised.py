@@ -22,45 +22,45 @@ from course.zero.layers import TAPS, add_convolution, max_pool, relu, tap_runs
 from course.zero.network import Activations, Network, heads
 
 INPUT_NORM, WEIGHT_NORM = 255, 127  # so each number fits in a byte, and their product in 16 bits
-TINY = 1e-20  # keeps a scale above 0 where all the numbers are 0
+TINY = 1e-15  # keeps a scale above 0 where the numbers are 0, or their squares underflow
 
 
-def quantised_weights(convolutions: Array) -> tuple[Array, Array]:
-    """Return the weights as bytes, in the order that `add_byte_tile` reads, and their scales."""
-    layers, _, width = convolutions.shape
-    # Axis 2 tells which of the tile's two 16-bit sums a weight goes into.
-    weights = convolutions.astype(float).reshape(layers, -1, 2, GROUP // 2, width)
-
-    def norms(numbers: Array) -> Array:
-        found: Array = np.sqrt((numbers**2).sum((1, 3), keepdims=True)).max(2, keepdims=True)
-        return found
-
-    scales = norms(weights) / WEIGHT_NORM + TINY
-    while (too_long := norms(np.rint(weights / scales)) > WEIGHT_NORM).any():
-        scales[too_long] *= 1.01  # rounding has lengthened them
-    rounded = np.rint(weights / scales).reshape(layers, -1, GROUP, width)
-    return aligned(rounded.swapaxes(2, 3), np.int8), aligned(scales.reshape(layers, 1, width))
+def _norms(weights: Array) -> Array:
+    """For each layer and output channel, give the larger of the norms of its two sums' weights."""
+    norms: Array = np.sqrt(np.square(weights).sum((1, 3), keepdims=True)).max(2, keepdims=True)
+    return norms
 
 
 class Quantised(NamedTuple):
-    """A network with its convolutions in bytes, and the space that one thread needs to run it."""
+    """A network with its blocks' convolutions in bytes."""
 
     floats: Network
     weights: Array  # [layer, group of inputs, channel, input]: int8
     scales: Array  # [layer, 1, channel]: what a weight of 1 stands for
-    inputs: Array  # [index, channel]: the current layer's, as uint8
-    squares: Array  # [index]: the sum of the squares of the current layer's inputs
-    activations: Activations
 
     @classmethod
     def of(cls, network: Network) -> Self:
-        return cls(
-            network,
-            *quantised_weights(network.convolutions),
-            aligned(np.zeros((GRID_LENGTH, network.width)), np.uint8),
-            np.zeros(GRID_LENGTH, np.float32),
-            Activations.of(network),
-        )
+        layers, _, width = network.convolutions.shape
+        # Axis 2 tells which of a tile's two 16-bit sums a weight goes into.
+        weights = network.convolutions.reshape(layers, -1, 2, GROUP // 2, width)
+        scales = _norms(weights) / WEIGHT_NORM + TINY
+        while (too_long := _norms(np.rint(weights / scales)) > WEIGHT_NORM).any():
+            scales[too_long] *= 1.01  # rounding has lengthened them
+        rounded = np.rint(weights / scales).reshape(layers, -1, GROUP, width).swapaxes(2, 3)
+        return cls(network, aligned(rounded, np.int8), aligned(scales.reshape(layers, 1, width)))
+
+
+class Scratch(NamedTuple):
+    """The space that one thread needs for `quantised_pass`."""
+
+    activations: Activations
+    inputs: Array  # [index, channel]: the current layer's inputs, as uint8
+    squares: Array  # [index]: the sum of their squares, before they are scaled
+
+    @classmethod
+    def of(cls, network: Network) -> Self:
+        inputs = aligned(np.zeros((GRID_LENGTH, network.width)), np.uint8)
+        return cls(Activations.of(network), inputs, np.zeros(GRID_LENGTH, np.float32))
 
 
 @subroutine
@@ -88,9 +88,11 @@ def _quantise_inputs(size: int, grid: Array, squares: Array, inputs: Array) -> f
 
 
 @subroutine
-def _add_convolution(size: int, network: Quantised, layer: int, unit: float, out: Array) -> None:
-    """Add to `out` a layer's convolution of `network.inputs`, in which 1 stands for `unit`."""
-    inputs, weights, width = network.inputs, network.weights[layer], out.shape[1]
+def _add_convolution(
+    size: int, inputs: Array, unit: float, network: Quantised, layer: int, out: Array
+) -> None:
+    """Add to `out` a layer's convolution of `inputs`, in which 1 stands for `unit`."""
+    weights, width = network.weights[layer], out.shape[1]
     above, beside, below = tap_runs(size)
     for column in range(0, width, LANES):
         scales = broadcast(unit) * load(network.scales[layer], 0, column)
@@ -108,10 +110,10 @@ def _run(taps: tuple[int, int, int], index: int, column: int, width: int) -> tup
 
 
 @subroutine
-def quantised_pass(network: Quantised, position: Hex, rotated: int) -> float:
+def quantised_pass(network: Quantised, position: Hex, rotated: int, scratch: Scratch) -> float:
     """Do as `forward_pass` does, but faster, and without keeping what a backward pass needs."""
-    size, activations, biases = position.size, network.activations, network.floats.biases
-    features, squares, inputs = activations.features, network.squares, network.inputs
+    size, activations, biases = position.size, scratch.activations, network.floats.biases
+    features, squares, inputs = activations.features, scratch.squares, scratch.inputs
     trunk, middle = activations.sums[0], activations.sums[1]  # two grids fit in a fast cache
     encode(position, rotated, features)
     trunk.fill(0)
@@ -120,9 +122,9 @@ def quantised_pass(network: Quantised, position: Hex, rotated: int) -> float:
         relu(features.planes, trunk, biases[layer], middle)
         unit = _quantise_inputs(size, middle, squares, inputs)
         middle.fill(0)
-        _add_convolution(size, network, layer, unit, middle)
+        _add_convolution(size, inputs, unit, network, layer, middle)
         relu(features.planes, middle, biases[layer + 1], middle)
         max_pool(size, features, activations.maxima, middle)
         unit = _quantise_inputs(size, middle, squares, inputs)
-        _add_convolution(size, network, layer + 1, unit, trunk)
+        _add_convolution(size, inputs, unit, network, layer + 1, trunk)
     return heads(network.floats, size, activations)

@@ -21,6 +21,7 @@ from course.zero.graph import Graph
 from course.zero.gumbel import CANDIDATES, GumbelRoot, search_targets, sequential_halving
 from course.zero.network import Network, checked_network
 from course.zero.puct import Searcher, Tuning, ask_prover, root_node
+from course.zero.quantised import Quantised
 
 LAMBDA = 0.8
 MOVES_AFTER_PROOF = 3  # play goes on so long, because searches will meet proven positions too
@@ -28,6 +29,7 @@ EPSILON = 0.02  # the chance of a random move, so that the network sees blunders
 TUNING = Tuning(
     c=1.5, fpu_reduction=0.2, temperature=1.0, prove_after=24, prove_beyond=0.6, proofs=True
 )
+SMALL_SIZE = 7  # up to this size the prover is quick, and is run in even positions too
 MAX_SIMULATIONS, MAX_GAMES = 2000, 10_000
 
 
@@ -100,7 +102,8 @@ def self_play(
     simulations = whole("simulations", simulations, 1, MAX_SIMULATIONS)
     cells, rng = start.size**2, random.Random(chosen_seed(seed))
     graph = Graph.empty(start.size, cells * (simulations + 2 * CANDIDATES))
-    searcher = Searcher.of(graph, network, Prover.using(knowledge, knowledge), TUNING)
+    tuning = TUNING._replace(prove_beyond=0.0) if start.size <= SMALL_SIZE else TUNING
+    searcher = Searcher.of(graph, Quantised.of(network), Prover.using(knowledge, knowledge), tuning)
     buffers = GumbelRoot.blank(cells), np.zeros(cells, bool)
     played = []
     with status() as report:
