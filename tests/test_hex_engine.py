@@ -27,6 +27,7 @@ from course.search import UCB1, QuickRaveTS, flat_monte_carlo, mcts
 from course.search.budget import Budget
 from course.search.monte_carlo.mcts import SearchTree, grow
 from course.search.monte_carlo.rollouts import CellLog, RolloutLog, prepare_rollouts
+from course.search.monte_carlo.simulation import BUSY
 
 
 def test_the_command_line_knows_every_rule():
@@ -217,6 +218,19 @@ def test_a_tree_keeps_exactly_the_subtree_that_was_played_into():
         pool = tree.pool
         cleared = pool.children, pool.wins, pool.visits, pool.amaf_wins, pool.amaf_visits
         assert not any(column[tree.nodes :].any() for column in cleared)
+
+
+def test_a_busy_node_sends_whole_batches_and_a_quiet_one_chooses_every_time():
+    def visits(batch, simulations):
+        tree = SearchTree(Informed(Hex(7)), QuickRaveTS(), 8, 100_000, batch)
+        return [arm.visits for arm in grow([tree], Budget(simulations), 0).arms.values()]
+
+    def remainders(batch):
+        pairs = zip(visits(batch, BUSY), visits(batch, BUSY + 800), strict=True)
+        return {(later - earlier) % 8 for earlier, later in pairs}
+
+    assert visits(8, BUSY) == visits(1, BUSY)
+    assert remainders(8) == {0} != remainders(1)
 
 
 @pytest.mark.parametrize("threads", [1, 3, 8])

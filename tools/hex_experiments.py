@@ -1,6 +1,6 @@
 """Remake the stored Hex experiments in `data/hex`. A stopped run goes on where it was.
 
-uv run python tools/hex_experiments.py [constants] [rules] [parts] [threads]
+uv run python tools/hex_experiments.py [constants] [rules] [parts] [threads] [batches]
 
 Delete a record to play it afresh. Those at equal time depend on the machine, which should be idle.
 """
@@ -81,7 +81,18 @@ def threads() -> None:
         print(f"{name}: {score}", flush=True)
 
 
+class Unbatched(Engine):
+    batch = 1
+
+
+def batches() -> None:
+    """Batched choices against a fresh one for each simulation, where enough nodes are busy."""
+    agents = Engine(simulations=16_000), Unbatched(simulations=16_000)
+    record = DATA.parent / "benchmarks" / "records" / "batches.jsonl"  # no lesson reads it
+    print(f"batches: {match(*agents, Hex(), 200, record=record, **CONDITIONS)}")
+
+
 if __name__ == "__main__":
-    for experiment in (constants, rules, parts, threads):
+    for experiment in (constants, rules, parts, threads, batches):
         if experiment.__name__ in sys.argv[1:] or not sys.argv[1:]:
             experiment()

@@ -5,7 +5,7 @@ alike to the playouts, so it ends its search among the cells of the winner's sho
 """
 
 import dataclasses
-from typing import Any
+from typing import Any, ClassVar
 
 from course.games import Hex
 from course.games.cellsets import NONE, Cells, cell_set, each, without
@@ -61,6 +61,7 @@ class Engine(HexPlayer):
     reuse: bool = True
     finishing: bool = True
     swapping: bool = True
+    batch: ClassVar[int] = 8  # the simulations that a much-visited node sends after each choice
 
     def __post_init__(self) -> None:
         check_rule(self.rule)
@@ -117,7 +118,10 @@ class Engine(HexPlayer):
             nodes = min(nodes, 1000 + 500 * self.simulations // (threads * self.expand_after))
         nodes = nodes // 8 + 1000 if any(shortlist) else nodes
         root = self._root(position, last, shortlist)
-        return [SearchTree(root, self.rule, self.expand_after, nodes) for _ in range(threads)]
+        return [
+            SearchTree(root, self.rule, self.expand_after, nodes, self.batch)
+            for _ in range(threads)
+        ]
 
     def _trees_at(self, position: Hex, shortlist: Cells) -> list[SearchTree]:
         """Return a tree for each thread, reusing the last move's trees if that is possible."""

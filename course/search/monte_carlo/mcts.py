@@ -31,9 +31,11 @@ MAX_NODES = 100_000_000
 class SearchTree:
     """A tree that can be grown more than once, and reused as the game goes on."""
 
-    def __init__(self, position: Position, rule: Rule, expand_after: int, max_nodes: int) -> None:
+    def __init__(
+        self, position: Position, rule: Rule, expand_after: int, max_nodes: int, batch: int = 1
+    ) -> None:
         check_rule(rule)
-        self.position, self.rule = position, rule
+        self.position, self.rule, self.batch = position, rule, whole("batch", batch, 1)
         self.expand_after = whole("expand_after", expand_after, 1)
         self.log = prepare_rollouts(position, reads_amaf(rule))
         self.size = whole("max_nodes", max_nodes, 1 + len(checked_moves(position)), MAX_NODES)
@@ -97,7 +99,7 @@ def grow(trees: Sequence[SearchTree], budget: Budget, seed: int) -> Estimate:
         (
             tree.position,
             tree.rule,
-            TreeWalk.new(tree.pool, tree.expand_after),
+            TreeWalk.new(tree.pool, tree.expand_after, tree.batch),
             tree.log,
             tree.nodes,
             simulations,

@@ -38,6 +38,8 @@ from course.search.monte_carlo.rollouts import RolloutLog, roll_out, share
 from course.search.monte_carlo.selection_rules import Rule
 from course.search.move_lists import list_moves, successor
 
+BUSY = 1024  # with so many visits, a few more hardly change which child a node would choose
+
 
 class TreeWalk(NamedTuple):
     """A tree, and the path that the current simulation has taken through it."""
@@ -46,11 +48,12 @@ class TreeWalk(NamedTuple):
     path: Array  # (MAX_PLIES + 1,) the node at each ply
     players: Array  # (MAX_PLIES + 1,) who chose the move at each ply
     expand_after: int  # the visits that a leaf needs before it is given children
+    batch: int  # a BUSY node sends this many simulations to each child that it chooses
 
     @classmethod
-    def new(cls, pool: NodePool, expand_after: int) -> Self:
+    def new(cls, pool: NodePool, expand_after: int, batch: int) -> Self:
         path, players = np.zeros((2, MAX_PLIES + 1), np.int64)
-        return cls(pool, path, players, expand_after)
+        return cls(pool, path, players, expand_after, batch)
 
 
 @compiled
@@ -157,7 +160,8 @@ def _back_up(
     # overlap the work; on the way down, each choice would have to wait for the last.
     for ply in range(depth):
         node = unsigned(walk.path[ply])
-        pool.choice[node] = _next_child(pool, node, root, walk.players[ply], rule)
+        if pool.visits[node] < BUSY or integer(pool.visits[node]) % walk.batch == 0:
+            pool.choice[node] = _next_child(pool, node, root, walk.players[ply], rule)
 
 
 def _simulate(
