@@ -39,8 +39,6 @@ class Tuning(NamedTuple):
     prove_after: int  # the visits that a node below the root needs before the prover is run on it
     prove_beyond: float  # the prover is slow, so it is run only where |value| is at least this
     proofs: bool  # whether proven wins and losses are backed up, as in MCTS-Solver
-    power: float = 1.0
-    spread: float = 0.0
 
 
 class _NoProver(NamedTuple):
@@ -141,8 +139,6 @@ def _select(graph: Graph, node: int, tuning: Tuning) -> int:
             total_visits += graph.edge_visits[node, cell]
     fpu = graph.value[node] - tuning.fpu_reduction * math.sqrt(visited_mass / mass)
     exploration, best, highest = tuning.c * math.sqrt(total_visits) / mass, ANY_MOVE, -math.inf
-    if tuning.spread:
-        exploration *= math.sqrt(1.05 - graph.value[node] ** 2) * 1.05
     for cell in range(graph.prior.shape[1]):
         if graph.allowed[node, cell]:
             n, q = graph.edge_visits[node, cell], fpu
@@ -184,9 +180,7 @@ def _back_up(graph: Graph, node: int, tuning: Tuning) -> None:
         if proofs and graph.proof[child] == WIN:
             graph.allowed[node, cell] = False
         if graph.allowed[node, cell]:
-            n = float(graph.edge_visits[node, cell])
-            if n and tuning.power != 1:
-                n *= math.sqrt(n)
+            n = graph.edge_visits[node, cell]
             total -= n * graph.value[child]
             weight, has_moves = weight + n, True
     graph.value[node] = total / weight
