@@ -119,6 +119,23 @@ def test_puct_agrees_with_a_plain_tree():
         assert visits == {move: child["visits"] for move, child in root["children"].items()}
 
 
+def test_it_plays_the_well_visited_move_with_the_highest_lower_confidence_bound():
+    games, overruled = stored_games(), 0
+    for position in map(games.position, range(0, 2000, 25)):
+        choice = Expert(100, threads=1, seed=0, **UNAIDED)(position)
+        if choice.search:
+            arms = choice.search.arms
+            most = max(arm.visits for arm in arms.values())
+            bounds = {
+                move: 2 * arm.wins / arm.visits - 0.7 / math.sqrt(arm.visits)
+                for move, arm in arms.items()
+                if arm.visits >= 0.15 * most
+            }
+            assert bounds[choice.move] == pytest.approx(max(bounds.values()))
+            overruled += arms[choice.move].visits < most
+    assert 0 < overruled < 30
+
+
 @pytest.mark.parametrize("threads", [1, 3])
 @pytest.mark.parametrize("knowledge", [{}, UNAIDED, {"study_beyond": 0, "study_after": 1}], ids=str)
 def test_proofs_agree_with_an_exact_solver(knowledge, threads):

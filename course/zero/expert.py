@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import json
+from typing import ClassVar
 
 import numpy as np
 
@@ -26,6 +27,7 @@ from course.zero.quantised import Quantised
 PARTS = ("connections", "fill_in", "proofs", "reuse", "swapping")
 NODES = 800_000  # at up to 1,660 bytes each
 THREADS = 8  # the most by default, since each one makes the search a little less selective
+MARGIN = 0.7  # a move's lower confidence bound is its Q less this over the root of its visits
 MAX_EXACT_SIZE = 6  # on larger boards the swap map does no better than the rule of thumb
 
 
@@ -71,6 +73,7 @@ class Expert(HexPlayer):
     proofs: bool = False  # off, because it wins no more games on 11 by 11
     reuse: bool = True
     swapping: bool = True
+    least_share: ClassVar[float] = 0.15  # of the most visits, which a move needs to be chosen
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -102,7 +105,10 @@ class Expert(HexPlayer):
         seeds = [self._next_seed() for _ in searchers]
         root, simulations = search(searchers, position, self._budget(position).left(started), seeds)
         self._searchers = searchers
-        return _choice(position, searchers[0].graph, root, simulations)
+        graph = searchers[0].graph
+        moves = np.flatnonzero(graph.allowed[root]).tolist() or list(position.moves())
+        move = _surest_move(graph, root, moves, self.least_share)
+        return _choice(position, graph, root, moves, move, simulations)
 
     def _searchers_for(self, size: int) -> list[Searcher]:
         """Return the last move's searchers if they can be reused and are under half full."""
@@ -119,12 +125,24 @@ class Expert(HexPlayer):
         return [Searcher.of(*shared, self._tuning) for _ in range(self._thread_count(THREADS))]
 
 
-def _choice(position: Hex, graph: Graph, root: int, simulations: int) -> Choice:
-    """Choose the most visited move that no proof has ruled out."""
-    moves = np.flatnonzero(graph.allowed[root]).tolist() or list(position.moves())
+def _surest_move(graph: Graph, root: int, moves: list[int], least_share: float) -> int:
+    """Of the moves with enough visits, return the one with the highest lower confidence bound.
+
+    Visits lag behind values, so a move that has lately turned out best is not the most visited.
+    """
+    visits, q = graph.edge_visits[root, moves], -graph.value[graph.child[root, moves]]
+    if not visits.any():  # a proof has ended the search before it began
+        return moves[graph.prior[root, moves].argmax()]
+    enough = np.flatnonzero(visits >= least_share * visits.max())
+    return moves[enough[np.argmax(q[enough] - MARGIN / np.sqrt(visits[enough]))]]
+
+
+def _choice(
+    position: Hex, graph: Graph, root: int, moves: list[int], move: int, simulations: int
+) -> Choice:
+    """Describe the search that chose `move` from among `moves`."""
     visits = graph.edge_visits[root]
     wins = visits * (1 - graph.value[graph.child[root]]) / 2
-    move = max(moves, key=lambda cell: (visits[cell], graph.prior[root, cell]))
     parent_visits = int(visits.sum())
     arms = {cell: Arm(float(wins[cell]), int(visits[cell]), parent_visits) for cell in moves}
     scores, proof = mean_results(arms, position), int(graph.proof[root])
