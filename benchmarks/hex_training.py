@@ -27,7 +27,7 @@ def minutes_of_each(log: Path) -> dict[int, float]:
     rows = [json.loads(line) for line in log.read_text("utf-8").splitlines() if line[:1] == "{"]
     stages = {row["generation"]: stage_of(row["generation"], SCHEDULE) for row in rows}
     return {
-        generation: statistics.median(
+        generation: statistics.median_low(
             (row["seconds_playing"] + row["seconds_learning"]) / 60
             for row in rows
             if stages[row["generation"]] == stage

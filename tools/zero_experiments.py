@@ -1,6 +1,8 @@
 """Remake the stored matches of lessons 18 and 19, and those behind the expert's defaults.
 
-uv run python tools/zero_experiments.py [patterns levers turning_points prover constants swaps]
+uv run python tools/zero_experiments.py [EXPERIMENT ...]
+
+They are patterns, levers, turning_points, prover, constants, swaps and threads; by default, all.
 
 A stopped run goes on where it was. Delete a record to play it afresh. Those at equal time
 depend on the machine, which should be idle.
@@ -34,7 +36,7 @@ OPENINGS = [
 
 
 def play(
-    executor: Executor,
+    executor: Executor | int,
     name: str,
     first: Any,
     second: Any,
@@ -133,8 +135,14 @@ def swaps(executor: Executor) -> None:
         play(executor, name, *players, 200, size, UNSHIPPED, openings=disputed, pie=True)
 
 
+def threads(_: Executor) -> None:
+    """Two threads against one with twice the time. Games go one by one, to leave each a core."""
+    players = Expert(seconds=0.04, threads=2), Expert(seconds=0.08, threads=1)
+    play(1, "threads", *players, 120, 11, UNSHIPPED, seed=16)
+
+
 if __name__ == "__main__":
     with processes() as pool:
-        for experiment in (patterns, levers, turning_points, prover, constants, swaps):
+        for experiment in (patterns, levers, turning_points, prover, constants, swaps, threads):
             if experiment.__name__ in sys.argv[1:] or not sys.argv[1:]:
                 experiment(pool)

@@ -125,7 +125,7 @@ class Activations(NamedTuple):
     def of(cls, network: Network) -> Self:
         width, blocks = network.width, network.blocks
         grids = [(count, GRID_LENGTH, width) for count in (2, 2 * blocks + 1, blocks)]
-        rest = [(NODES + 2, LANES), 2 * width + 1, width, NODES]
+        rest = [(NODES + 2, LANES), (2 * width + 1,), (width,), (NODES,)]
         return cls(Features.blank(), *(aligned(np.zeros(shape)) for shape in [*grids, *rest]))
 
 

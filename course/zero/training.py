@@ -43,7 +43,9 @@ SCHEDULE = (
     Stage(96, SMALLER_BOARDS | {11: 120}, 48, 6, 0.001, 32, 6),
     Stage(100, SMALLER_BOARDS | {11: 320}, 48, 10, 0.004, 24, 2.5),
     Stage(108, SMALLER_BOARDS | {11: 280}, 48, 10, 0.004, 24, 4),
-    Stage(140, SMALLER_BOARDS | {11: 540}, 24, 10, 0.004, 24, 2.5),
+    Stage(136, SMALLER_BOARDS | {11: 540}, 24, 10, 0.004, 24, 2.5),
+    Stage(144, SMALLER_BOARDS | {11: 540}, 24, 10, 0.002, 32, 2.5),
+    Stage(150, SMALLER_BOARDS | {11: 540}, 24, 10, 0.001, 32, 3),
 )
 
 
