@@ -127,6 +127,12 @@ def test_an_outcome_that_is_listed_twice_is_one_child():
     assert shares == pytest.approx({3: 0.25, 1: 0.5, -1: 0.25}, abs=0.04)
 
 
+def test_a_tree_with_dice_may_outgrow_16_bits_in_python():
+    wide = game_tree([chance(*[chance(*[1, -1] * 100)] * 200)])
+    found = mcts(InPython(wide), 1500, seed=0)
+    assert found.nodes > 2**15 and found.value == pytest.approx(0, abs=0.1)
+
+
 def test_outcomes_that_are_words():
     found = mcts(Toss(["stay"]), 3000, seed=0)
     assert (found.move, found.value) == ("call", pytest.approx(0.4, abs=0.15))

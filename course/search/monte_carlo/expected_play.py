@@ -20,8 +20,8 @@ ENOUGH = 100  # visits; with fewer, the most visited move is often just the luck
 @compiled
 def _expected_children(pool: NodePool, node: int, player: int) -> list[int]:
     """List the children that play is expected to go to, or none if too little is known."""
-    first = integer(pool.first[node])
-    children = [c for c in range(first, first + pool.children[node]) if pool.visits[c] > 0]
+    first, count = integer(pool.first[node]), integer(pool.children[node])
+    children = [c for c in range(first, first + count) if pool.visits[c] > 0]
     if player == CHANCE or len(children) == 0:
         return children if pool.visits[node] >= ENOUGH else children[:0]
     best = children[0]

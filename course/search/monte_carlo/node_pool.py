@@ -96,7 +96,7 @@ def best_child(pool: NodePool, parent: int, rule: Rule) -> int:
 def random_child(pool: NodePool, parent: int) -> int:
     """Draw a child of a chance node by its probability."""
     first, draw = integer(pool.first[parent]), random.random()
-    last = first + pool.children[parent] - 1
+    last = first + integer(pool.children[parent]) - 1
     for child in range(first, last):
         draw -= pool.odds[child]
         if draw < 0:
