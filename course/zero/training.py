@@ -33,6 +33,8 @@ class Stage(NamedTuple):
 
 # Small boards come first: a game costs a tenth as much there, and teaches the same local shapes.
 SMALLER_BOARDS = {5: 8, 6: 4, 7: 8, 8: 4, 9: 16, 10: 8}
+# With so few small games among so many large ones, the network grows worse on small boards.
+ALL_BOARDS = {5: 24, 6: 32, 7: 96, 8: 24, 9: 40, 10: 12, 11: 480}
 SCHEDULE = (
     Stage(3, {5: 100, 7: 100}, 24, 2, 0.02, 2, 5),
     Stage(12, {6: 40, 7: 160, 8: 60}, 24, 3, 0.015, 4, 5),
@@ -44,8 +46,8 @@ SCHEDULE = (
     Stage(100, SMALLER_BOARDS | {11: 320}, 48, 10, 0.004, 24, 2.5),
     Stage(108, SMALLER_BOARDS | {11: 280}, 48, 10, 0.004, 24, 4),
     Stage(136, SMALLER_BOARDS | {11: 540}, 24, 10, 0.004, 24, 2.5),
-    Stage(144, SMALLER_BOARDS | {11: 540}, 24, 10, 0.002, 32, 2.5),
-    Stage(150, SMALLER_BOARDS | {11: 540}, 24, 10, 0.001, 32, 3),
+    Stage(144, ALL_BOARDS, 24, 10, 0.002, 32, 2.5),
+    Stage(150, ALL_BOARDS, 24, 10, 0.001, 32, 3),
 )
 
 
