@@ -58,7 +58,7 @@ def stored_network() -> Network:
 
 
 def stored_games() -> Examples:
-    """Return examples from the last self-play games of the shipped network's training."""
+    """Return examples from self-play games of the shipped network's training."""
     return load_examples(DATA / "zero" / "games.npz")
 
 

@@ -17,7 +17,7 @@ from course.zero.network import Network
 from course.zero.training import network_file, recent_games
 
 PATTERN_GENERATIONS = 6  # a few hundred weights need no more games than these
-RESULT_GENERATIONS = 27  # about 4,000 games, so that their mean result is within 0.03
+RESULT_GENERATIONS = 27  # 4,000 games or more, so that their mean result is within 0.03
 SAMPLE_POSITIONS = 3000  # for lesson 18
 SWAP_SIMULATIONS = 3000
 # Small boards get this many times the simulations, which comes close to solving them.
