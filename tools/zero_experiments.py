@@ -5,7 +5,8 @@ uv run python tools/zero_experiments.py [EXPERIMENT ...]
 They are patterns, levers, turning_points, prover, constants, swaps and threads; by default, all.
 
 A stopped run goes on where it was. Delete a record to play it afresh. Those at equal time
-depend on the machine, which should be idle.
+depend on the machine, which should be idle. The records in `data/zero` are generation 96's, and
+learners' copies of lessons 18 and 19 assert their results, so put a newer network's in new folders.
 """
 
 import sys

@@ -27,7 +27,7 @@ from course.zero.quantised import Quantised
 PARTS = ("connections", "fill_in", "proofs", "reuse", "swapping")
 NODES = 800_000  # at up to 1,660 bytes each
 THREADS = 8  # the most by default, since each one makes the search a little less selective
-MARGIN = 0.7  # a move's lower confidence bound is its Q less this over the root of its visits
+MARGIN = 0.7  # a move's lower confidence bound is Q - MARGIN / sqrt(visits)
 MAX_EXACT_SIZE = 6  # on larger boards the swap map does no better than the rule of thumb
 
 
@@ -73,7 +73,8 @@ class Expert(HexPlayer):
     proofs: bool = False  # off, because it wins no more games on 11 by 11
     reuse: bool = True
     swapping: bool = True
-    least_share: ClassVar[float] = 0.15  # of the most visits, which a move needs to be chosen
+    # To be played, a move needs at least this share of the most visited move's visits.
+    least_share: ClassVar[float] = 0.15
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -128,7 +129,7 @@ class Expert(HexPlayer):
 def _surest_move(graph: Graph, root: int, moves: list[int], least_share: float) -> int:
     """Of the moves with enough visits, return the one with the highest lower confidence bound.
 
-    Visits lag behind values, so a move that has lately turned out best is not the most visited.
+    Visits lag behind values, so the move that now looks best may not be the most visited.
     """
     visits, q = graph.edge_visits[root, moves], -graph.value[graph.child[root, moves]]
     if not visits.any():  # a proof has ended the search before it began

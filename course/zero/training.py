@@ -33,7 +33,7 @@ class Stage(NamedTuple):
 
 # Small boards come first: a game costs a tenth as much there, and teaches the same local shapes.
 SMALLER_BOARDS = {5: 8, 6: 4, 7: 8, 8: 4, 9: 16, 10: 8}
-# With so few small games among so many large ones, the network grows worse on small boards.
+# The last stages have more small games, without which the network grows worse on small boards.
 ALL_BOARDS = {5: 24, 6: 32, 7: 96, 8: 24, 9: 40, 10: 12, 11: 480}
 SCHEDULE = (
     Stage(3, {5: 100, 7: 100}, 24, 2, 0.02, 2, 5),
