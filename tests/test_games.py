@@ -74,6 +74,7 @@ def test_moves_read_as_people_type_them():
 
 def test_a_numpy_integer_is_a_move_like_any_other():
     assert Hex().play(np.int8(100)) == Hex().play(100)
+    assert Hex().play(100).owner(np.int8(100)) == 1 and Hex().owner(np.int64(63)) == 0
     assert type(Connect4().play(np.int8(7)).discs) is int
 
 

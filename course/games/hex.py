@@ -127,7 +127,8 @@ class Hex(NamedTuple):
 
     def owner(self, cell: int) -> int:
         """Return MAX or MIN for a stone, and 0 for an empty cell."""
-        return meet(self.red, only(cell)) - meet(self.blue, only(cell))
+        cells = only(int(cell))  # a NumPy integer would overflow, and its booleans do not subtract
+        return meet(self.red, cells) - meet(self.blue, cells)
 
     def name(self, cell: int) -> str:
         row, column = divmod(cell, self.size)
