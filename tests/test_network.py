@@ -240,6 +240,7 @@ def test_files(tmp_path):
         (lambda e: opinion("best", Hex(3)), "expected a Network"),
         (lambda e: self_play(noisy(), 12, 1), "size"),
         (lambda e: self_play(noisy(), 5, 10**9), "games"),
+        (lambda e: self_play(noisy(), 5, 1, late_starts=2), "late_starts"),
         (lambda e: learn(noisy(), [e], 1), "expected Examples"),
         (lambda e: learn(noisy(), e.rows(slice(0)), 1), "number of examples"),
         (lambda e: learn(noisy(), e._replace(policies=e.policies[:3]), 1), "policies"),

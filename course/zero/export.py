@@ -58,8 +58,10 @@ def calibrated(searched: dict[int, list[float]], games: Examples) -> dict[int, l
     A search overrates the side to move, which after one stone is always Blue.
     """
     sizes, players, last_moves = (games.boards[:, column] for column in (0, 5, 6))
-    starts = np.flatnonzero(last_moves == -1)
-    ends = np.append(starts[1:], len(last_moves)) - 1
+    starts = np.flatnonzero(last_moves == -1)  # games with a late start are left out
+    stones = games.boards[:, 1:5]
+    is_last = np.append((stones[:-1] & ~stones[1:]).any(axis=1), True)  # the next row lacks a stone
+    ends = [start + is_last[start:].argmax() for start in starts]
     errors = [
         np.sign(games.values[end] * players[end]) - searched[sizes[start]][last_moves[start + 1]]
         for start, end in zip(starts, ends, strict=True)

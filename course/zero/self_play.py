@@ -2,6 +2,9 @@
 
 Each move is chosen by the root search in `gumbel.py`, which also gives the policy target. The value
 target is the lambda-return of the values that this search and the later ones found.
+
+A game may have a late start: its first moves are made without a search, and give no examples. The
+network's values are worst on a crowded board, which few games reach while they are still close.
 """
 
 import math
@@ -13,7 +16,7 @@ from course.compiling import COUNT, STOP, Array, Kernel, borrowed, compiled, int
 from course.games import Hex
 from course.games.cellsets import each
 from course.hex.knowledge.prover import LOSS, Prover
-from course.support.errors import whole
+from course.support.errors import finite, whole
 from course.support.progress import status
 from course.support.seeds import chosen_seed
 from course.zero.examples import Examples, write_position
@@ -30,6 +33,8 @@ TUNING = Tuning(
     c=1.5, fpu_reduction=0.2, temperature=1.0, prove_after=24, prove_beyond=0.6, proofs=True
 )
 SMALL_SIZE = 7  # up to this size the prover is quick, and is run in even positions too
+LATEST_START = 0.45  # the most that a late start fills of the board
+EVEN, DRAWS = 0.4, 4  # a late start draws up to DRAWS moves to find a value within EVEN of 0
 MAX_SIMULATIONS, MAX_GAMES = 2000, 10_000
 
 
@@ -44,10 +49,36 @@ def _sample_move(position: Hex, priors: Array, power: float) -> int:
     return best
 
 
+@compiled
+def _late_start(searcher: Searcher, position: Hex, stones: int) -> tuple[Hex, int]:
+    """Draw `stones` moves from the policy, preferring those that leave the game even.
+
+    Return the last position that the network thought even, and the move that led to it.
+    """
+    graph, start, last = searcher.graph, position, integer(-1)
+    for ply in range(stones):
+        priors, move, nearest = graph.prior[root_node(searcher, position)], integer(-1), math.inf
+        for draw in range(DRAWS):
+            # Each draw is from a flatter policy, since the side that leads has to slip.
+            drawn = _sample_move(position, priors, 0.7**draw if ply else 0.0)
+            if position.play(drawn).is_over():
+                return start, last
+            lead = abs(graph.value[root_node(searcher, position.play(drawn))])
+            if lead < nearest:
+                move, nearest = drawn, lead
+            if lead < EVEN:
+                break
+        position = position.play(move)
+        if nearest < EVEN:
+            start, last = position, move
+    return start, last
+
+
 def _play_game(
     control: Array,
     searcher: Searcher,
     position: Hex,
+    late_stones: int,
     simulations: int,
     seed: int,
     examples: Examples,
@@ -57,7 +88,8 @@ def _play_game(
     """Play one game into `examples`, and return the number of rows that it filled."""
     searcher, examples, root, cuts_trace = borrowed((searcher, examples, root, cuts_trace))
     seed_kernel(seed)
-    graph, rows, last, proven_plies = searcher.graph, 0, integer(-1), 0
+    graph, rows, proven_plies = searcher.graph, 0, 0
+    position, last = _late_start(searcher, position, late_stones)
     while not (position.is_over() or proven_plies > MOVES_AFTER_PROOF or control[STOP]):
         node = root_node(searcher, position)
         ask_prover(searcher, position, node)
@@ -69,7 +101,7 @@ def _play_game(
         else:
             policy = examples.policies[rows]
             examples.values[rows] = search_targets(graph, node, root.logits, policy)
-            explores = proven_plies == 0 and (rows == 0 or random.random() < EPSILON)
+            explores = proven_plies == 0 and (last < 0 or random.random() < EPSILON)
             last = _sample_move(position, graph.prior[node], 0.0) if explores else move
         # What follows a proof or a random move says nothing more about this position.
         cuts_trace[rows] = explores or proven_plies > 0
@@ -91,15 +123,18 @@ def self_play(
     simulations: int = 24,
     *,
     knowledge: bool = True,
+    late_starts: float = 0,
     seed: int | None = None,
 ) -> Examples:
     """Play `games` games, each from a random first stone, and return their examples.
 
-    With `knowledge`, the prover rules out moves and ends games early.
+    With `knowledge`, the prover rules out moves and ends games early. `late_starts` is the chance
+    that a game begins instead from an even position with many stones.
     """
     network = checked_network(network)
     start, games = Hex(size), whole("games", games, 1, MAX_GAMES)
     simulations = whole("simulations", simulations, 1, MAX_SIMULATIONS)
+    late_starts = finite("late_starts", late_starts, 0, 1)
     cells, rng = start.size**2, random.Random(chosen_seed(seed))
     graph = Graph.empty(start.size, cells * (simulations + 2 * CANDIDATES))
     tuning = TUNING._replace(prove_beyond=0.0) if start.size <= SMALL_SIZE else TUNING
@@ -111,8 +146,10 @@ def self_play(
             report(f"Playing itself: game {game + 1:,} of {games:,}")
             graph.used[:], graph.table[:] = 0, 0
             examples = Examples.blank(cells)
+            is_late = late_starts and rng.random() < late_starts
+            stones = round(rng.uniform(0, LATEST_START) * cells) if is_late else 0
             rows, _ = _PLAY_GAME(
-                searcher, start, simulations, rng.getrandbits(32), examples, *buffers
+                searcher, start, stones, simulations, rng.getrandbits(32), examples, *buffers
             )
             played.append(examples.rows(np.arange(rows)))
     return Examples.joined(played)

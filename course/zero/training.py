@@ -29,6 +29,7 @@ class Stage(NamedTuple):
     step_size: float
     window: int  # the replay buffer holds the games of this many generations
     passes: float  # the examples that are sampled for learning, for each new one
+    late_starts: float = 0  # the share of the games that begin with many stones on the board
 
 
 # Small boards come first: a game costs a tenth as much there, and teaches the same local shapes.
@@ -80,6 +81,7 @@ def _play_generation(
             size,
             min(left, GAMES_A_JOB),
             stage.simulations,
+            late_starts=stage.late_starts,
             seed=int(rng.integers(2**32)),
         )
         for size, games in sorted(stage.games.items(), reverse=True)
