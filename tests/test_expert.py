@@ -1,6 +1,7 @@
 """PUCT, the player built on it, and the training run."""
 
 import csv
+import functools
 import json
 import math
 import random
@@ -40,6 +41,7 @@ from course.zero import (
     stored_network,
     swap_map,
 )
+from course.zero.examples import write_position
 from course.zero.export import calibrated, export_generation, first_stone_value
 from course.zero.features import PLANES
 from course.zero.graph import Graph
@@ -197,10 +199,12 @@ def test_a_first_stone_that_must_be_blocked_is_still_valued():
 
 
 def test_the_swap_map_is_levelled_by_results():
-    games = Examples.blank(6)
-    games.boards[:, 0], games.boards[:, 5] = 8, [1, -1, 1, 1, -1, 1]
-    games.boards[:, 6] = [-1, 0, 9, -1, 1, 9]
-    games.values[:] = [0, 0, 1, 0, 0, -0.99]  # Red wins after a1, and loses after b1
+    games = Examples.blank(7)
+    # Red wins after a1, and loses after b1. Between those is a game with a late start.
+    lines = [[], [0], [0, 9], [5, 6, 7, 8], [], [1], [1, 9]]
+    for row, line in enumerate(lines):
+        write_position(games, row, functools.reduce(Hex.play, line, Hex(8)), [-1, *line][-1])
+    games.values[:] = [0, 0, 1, -1, 0, 0, -0.99]
     found = calibrated({7: [0.5], 8: [-0.1, -0.3, 0.9]}, games)
     assert found == {7: [0.5], 8: [0.1, -0.1, 1]}
 
@@ -217,6 +221,17 @@ def test_the_pie_rule(size):
 def test_it_beats_random_play_quickly():
     score = match(Expert(30), random_agent, Hex(), 4, pie=True, workers=1)
     assert score.wins == 4 and max(len(game.moves) for game in score.played) < 2 * 18
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_in_a_proven_loss_it_still_searches_for_the_best_resistance(threads):
+    position = after(Hex(7), "d4 a1 e2 a2 c6")
+    player, unaided = (Expert(200, threads=threads, seed=0, **off) for off in ({}, UNAIDED))
+    choice = player(position)
+    assert (choice.reason, choice.value, choice.simulations) == ("resist", 1, 200)
+    assert choice.search.arms[choice.move].visits > 10
+    assert unaided(position).search.arms[choice.move].visits > 10
+    assert player(position).reason == "resist"
 
 
 def shows_connections(player):
@@ -421,8 +436,9 @@ def test_the_gumbel_targets_follow_from_the_completed_q_values(monkeypatch, rng)
         assert value == pytest.approx(np.average(values, weights=policy * bandit.visits))
 
 
-def test_self_play_labels_what_it_has_proven_truly():
-    examples = self_play(BLANK, 4, 20, seed=0)
+@pytest.mark.parametrize("late_starts", [0, 1])
+def test_self_play_labels_what_it_has_proven_truly(late_starts):
+    examples = self_play(BLANK, 4, 20, late_starts=late_starts, seed=0)
     proven = np.flatnonzero(np.abs(examples.values) == 1)
     assert len(proven) > 40
     for row in proven:
@@ -431,10 +447,32 @@ def test_self_play_labels_what_it_has_proven_truly():
     for row, policy in enumerate(examples.policies):
         assert set(np.flatnonzero(policy)) <= set(examples.position(row).moves())
         assert policy.sum() == pytest.approx(1) or (examples.values[row] == -1 and not policy.any())
-    assert all(map(np.array_equal, examples[:3], self_play(BLANK, 4, 20, seed=0)[:3]))
+    again = self_play(BLANK, 4, 20, late_starts=late_starts, seed=0)
+    assert all(map(np.array_equal, examples[:3], again[:3]))
 
 
-TINY = (Stage(2, {3: 3, 4: 6}, 8, 1, 0.02, 2, 9), Stage(3, {4: 6}, 8, 2, 0.02, 2, 9))
+def test_late_starts_are_crowded_legal_and_closer_than_ordinary_games():
+    network, crowded, leads = stored_network(), [], []
+    for seed in range(40):
+        examples = self_play(network, 9, 1, 1, knowledge=False, late_starts=1, seed=seed)
+        start, last = examples.position(0), examples.boards[0, -1]
+        owners = Counter(map(start.owner, range(81)))
+        assert owners[1] - owners[-1] == (start.player == -1) and not start.is_over()
+        assert start == Hex(9) or start.owner(last) == -start.player
+        if owners[1] >= 8:
+            crowded.append(abs(opinion(network, start).value))
+        ordinary = self_play(network, 9, 1, 1, knowledge=False, seed=seed)
+        leads.append(abs(opinion(network, ordinary.position(16)).value))
+    assert len(crowded) > 10 and np.median(crowded) < 0.4 < np.median(leads)
+
+
+@pytest.mark.parametrize("size", [1, 2, 3])
+def test_a_late_start_on_a_tiny_board_leaves_a_game_to_play(size):
+    for seed in range(20):
+        assert not self_play(BLANK, size, 1, late_starts=1, seed=seed).position(0).is_over()
+
+
+TINY = (Stage(2, {3: 3, 4: 6}, 8, 1, 0.02, 2, 9), Stage(3, {4: 6}, 8, 2, 0.02, 2, 9, 0.5))
 
 
 def test_training_goes_on_to_the_same_network(tmp_path):

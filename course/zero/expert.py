@@ -9,7 +9,7 @@ import numpy as np
 
 from course.games import Hex
 from course.games.cellsets import each
-from course.hex.knowledge.prover import LOSS, WIN, Prover
+from course.hex.knowledge.prover import LOSS, UNKNOWN, WIN, Prover
 from course.hex.player import Choice, HexPlayer, win_or_block
 from course.search import Arm, Estimate
 from course.search.budget import UNLIMITED
@@ -104,9 +104,15 @@ class Expert(HexPlayer):
         # A search that is interrupted leaves its graph half updated, so that one is not kept.
         searchers, self._searchers = self._searchers_for(position.size), []
         seeds = [self._next_seed() for _ in searchers]
-        root, simulations = search(searchers, position, self._budget(position).left(started), seeds)
+        graph, budget = searchers[0].graph, self._budget(position)
+        root, simulations = search(searchers, position, budget.left(started), seeds)
+        if graph.proof[root] == LOSS:
+            # The opponent may still go wrong, so search on as if nothing had been proven.
+            graph.proof[root], graph.value[root] = UNKNOWN, graph.network_value[root]
+            graph.allowed[root, list(position.moves())] = True
+            simulations += search(searchers, position, budget.left(started, simulations), seeds)[1]
+            graph.proof[root] = graph.value[root] = LOSS
         self._searchers = searchers
-        graph = searchers[0].graph
         moves = np.flatnonzero(graph.allowed[root]).tolist() or list(position.moves())
         move = _surest_move(graph, root, moves, self.least_share)
         return _choice(position, graph, root, moves, move, simulations)
