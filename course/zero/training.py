@@ -36,6 +36,7 @@ class Stage(NamedTuple):
 SMALLER_BOARDS = {5: 8, 6: 4, 7: 8, 8: 4, 9: 16, 10: 8}
 # The last stages have more small games, without which the network grows worse on small boards.
 ALL_BOARDS = {5: 24, 6: 32, 7: 96, 8: 24, 9: 40, 10: 12, 11: 480}
+MORE_GAMES = ALL_BOARDS | {11: 800}  # as many examples, from games that late starts make shorter
 SCHEDULE = (
     Stage(3, {5: 100, 7: 100}, 24, 2, 0.02, 2, 5),
     Stage(12, {6: 40, 7: 160, 8: 60}, 24, 3, 0.015, 4, 5),
@@ -49,6 +50,11 @@ SCHEDULE = (
     Stage(136, SMALLER_BOARDS | {11: 540}, 24, 10, 0.004, 24, 2.5),
     Stage(144, ALL_BOARDS, 24, 10, 0.002, 32, 2.5),
     Stage(150, ALL_BOARDS, 24, 10, 0.001, 32, 3),
+    Stage(152, ALL_BOARDS, 24, 10, 0.003, 32, 2.5),
+    Stage(202, MORE_GAMES, 24, 10, 0.003, 28, 2.5, 0.75),
+    Stage(216, MORE_GAMES, 24, 10, 0.002, 36, 2.5, 0.75),
+    Stage(224, MORE_GAMES, 24, 10, 0.001, 44, 3, 0.75),
+    Stage(228, MORE_GAMES, 24, 10, 0.0004, 48, 3, 0.75),
 )
 
 
