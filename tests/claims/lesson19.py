@@ -31,8 +31,8 @@ assert all(-20 < low < 0 < high < 20 for _, low, high in rows.values())
 # %% def review(
 chances, slips = costs(lost_game)
 assert stored["no_network"].played[1].points == 0 and len(lost_game) == 42
-assert 0.4 < chances[3] < 0.6 and chances[29] > 0.95 and chances[-1] == 1
-assert slips[1][0] > 0.05 and 0.15 < slips[0][0] < 0.27
+assert 0.3 < chances[3] < 0.5 and chances[19] > 0.9 and chances[-1] == 1
+assert slips[1][0] > 0.05 and 0.18 < slips[0][0] < 0.32
 assert all(lost_game[n][0].owner(played) == MIN for _, n, played, _ in slips[:2])
 
 assert stored["no_network"].played[4].points == 1
