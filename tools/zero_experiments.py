@@ -103,7 +103,7 @@ def prover(executor: Executor) -> None:
     without = Expert(seconds=0.05, connections=False, fill_in=False)
     small = Expert(seconds=0.03), without.copy(seconds=0.03)
     play(executor, "prover_7x7", *small, 600, 7, UNSHIPPED, openings=2, seed=10)
-    longer = Expert(seconds=0.066)  # it moves at once in a quarter of its turns
+    longer = Expert(seconds=0.059)  # moving at once in proven wins saves it 15% of its time
     play(executor, "prover_equal_time_a_game", longer, without, 600, 11, UNSHIPPED, seed=11)
 
 

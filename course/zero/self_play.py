@@ -3,8 +3,9 @@
 Each move is chosen by the root search in `gumbel.py`, which also gives the policy target. The value
 target is the lambda-return of the values that this search and the later ones found.
 
-A game may have a late start: its first moves are made without a search, and give no examples. The
-network's values are worst on a crowded board, which few games reach while they are still close.
+A game may have a late start, which is a long balanced opening. Its moves are sampled from the
+policy without a search, and give no examples. The network's values are worst on a crowded board,
+which few games reach while they are still close.
 """
 
 import math
@@ -33,7 +34,7 @@ TUNING = Tuning(
     c=1.5, fpu_reduction=0.2, temperature=1.0, prove_after=24, prove_beyond=0.6, proofs=True
 )
 SMALL_SIZE = 7  # up to this size the prover is quick, and is run in even positions too
-LATEST_START = 0.45  # the most that a late start fills of the board
+LATEST_START = 0.45  # the largest share of the board that a late start fills
 EVEN, DRAWS = 0.4, 4  # a late start draws up to DRAWS moves to find a value within EVEN of 0
 MAX_SIMULATIONS, MAX_GAMES = 2000, 10_000
 
@@ -59,7 +60,7 @@ def _late_start(searcher: Searcher, position: Hex, stones: int) -> tuple[Hex, in
     for ply in range(stones):
         priors, move, nearest = graph.prior[root_node(searcher, position)], integer(-1), math.inf
         for draw in range(DRAWS):
-            # Each draw is from a flatter policy, since the side that leads has to slip.
+            # The temperature rises with each draw, so that the leader finds a weaker move.
             drawn = _sample_move(position, priors, 0.7**draw if ply else 0.0)
             if position.play(drawn).is_over():
                 return start, last

@@ -36,7 +36,8 @@ class Stage(NamedTuple):
 SMALLER_BOARDS = {5: 8, 6: 4, 7: 8, 8: 4, 9: 16, 10: 8}
 # The last stages have more small games, without which the network grows worse on small boards.
 ALL_BOARDS = {5: 24, 6: 32, 7: 96, 8: 24, 9: 40, 10: 12, 11: 480}
-MORE_GAMES = ALL_BOARDS | {11: 800}  # as many examples, from games that late starts make shorter
+# Late starts make games shorter, so it takes more of them to give as many examples.
+MORE_GAMES = ALL_BOARDS | {11: 800}
 SCHEDULE = (
     Stage(3, {5: 100, 7: 100}, 24, 2, 0.02, 2, 5),
     Stage(12, {6: 40, 7: 160, 8: 60}, 24, 3, 0.015, 4, 5),
