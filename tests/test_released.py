@@ -14,8 +14,10 @@ from course import CourseError
 from course.arena import load, load_tournament, match, random_agent
 from course.cli import main
 from course.games import Coins, TicTacToe, tictactoe
+from course.hex import winning_openings
 from course.learning import load_weights
-from course.zero import load_network
+from course.lessons import DATA
+from course.zero import load_network, swap_map
 from course.zero.training import Stage, train
 
 
@@ -97,3 +99,17 @@ def test_a_network_opens_and_its_training_resumes(folder):
         made = list(train(folder / "training", executor, 2, 1, schedule))
     assert [figures["generation"] for figures in made] == [2]
     assert load_network(folder / "training" / "network_0002.npz").width == first.width
+
+
+def test_old_copies_of_lessons_18_and_19_find_the_results_that_they_assert():
+    stored = {
+        name: [load(path) for path in sorted((DATA / "zero" / name).glob("*.jsonl"))]
+        for name in ("patterns", "levers", "turning_points")
+    }
+    wins = {name: [round(s.share * s.games) for s in scores] for name, scores in stored.items()}
+    assert wins == {
+        "patterns": [98, 65, 85, 69, 51, 67, 34, 70, 73],
+        "levers": [23, 59, 57, 3, 21],
+        "turning_points": [398, 347],
+    }
+    assert {cell for cell, value in enumerate(swap_map(7)) if value > 0} != winning_openings(7)

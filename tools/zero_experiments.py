@@ -2,11 +2,11 @@
 
 uv run python tools/zero_experiments.py [EXPERIMENT ...]
 
-They are patterns, levers, turning_points, prover, constants, swaps and threads; by default, all.
+They are patterns, levers, prover, constants, swaps and threads; by default, all.
 
 A stopped run goes on where it was. Delete a record to play it afresh. Those at equal time
-depend on the machine, which should be idle. The records in `data/zero` are generation 96's, and
-learners' copies of lessons 18 and 19 assert their results, so put a newer network's in new folders.
+depend on the machine, which should be idle. Learners' copies of lessons 18 and 19 assert the
+results of the records that were released with them, so after a release give `SHIPPED` a new folder.
 """
 
 import sys
@@ -26,14 +26,12 @@ from course.support.files import DATA
 from course.zero import Expert, swap_map
 
 BENCHMARKS = DATA.parent / "benchmarks"
-SHIPPED, UNSHIPPED = DATA / "zero", BENCHMARKS / "records"  # no lesson reads the second
-# Ten fair first stones, each with ten central replies. The ladder uses none of these stones.
+SHIPPED = DATA / "zero" / "matches"
+UNSHIPPED = BENCHMARKS / "records"  # no lesson reads these
+# Ten fair first stones, each with central replies. The ladder uses none of these stones.
 STONES = (BENCHMARKS / "hex_openings.txt").read_text("utf-8").split()
-OPENINGS = [
-    f"{stone} {reply}"
-    for reply in ["f6", "e7", "g5", "d8", "h4", "e6", "g6", "f5", "f7", "e5"]
-    for stone in STONES
-]
+REPLIES = ["f6", "e7", "g5", "d8", "h4", "e6", "g6", "f5", "f7", "e5", "g7"]
+OPENINGS = [f"{stone} {reply}" for reply in REPLIES for stone in STONES]
 
 
 def play(
@@ -47,7 +45,8 @@ def play(
     **options: Any,
 ) -> None:
     record = folder / f"{name}.jsonl"
-    options = {"openings": OPENINGS, "seed": 0} | options
+    # A record has a digest in place of a list of over 100 openings, which halves what ships.
+    options = {"openings": OPENINGS if folder == SHIPPED else OPENINGS[:100], "seed": 0} | options
     score = match(first, second, Hex(size), games, record=record, workers=executor, **options)
     ours, theirs = np.sum([game.processor or game.seconds for game in score.played], axis=0)
     print(f"{name}: {score}; CPU time {ours:,.0f} s and {theirs:,.0f} s", flush=True)
@@ -71,38 +70,23 @@ def patterns(executor: Executor) -> None:
 
 
 def levers(executor: Executor) -> None:
-    """The expert without one part, against one with every part. Large effects need fewer games."""
-    whole = Expert(seconds=0.1, proofs=True)
-    # Each has a seed of its own, or matches between such similar players would be correlated.
+    """The expert with one change, against the default. Large effects need fewer games."""
+    default = Expert(seconds=0.1)
     trials = {
-        "no_connections": (whole.copy(connections=False), 120, 0),
-        "no_reuse": (whole.copy(reuse=False), 60, 2),
-        "half_the_time": (whole.copy(seconds=0.05), 60, 3),
-        "no_network": (Scholar(seconds=0.1), 40, 4),
-        "no_fill_in": (whole.copy(fill_in=False), 120, 6),
+        "no_network": (Scholar(seconds=0.1), 60),
+        "half_the_time": (default.copy(seconds=0.05), 160),
+        "no_reuse": (default.copy(reuse=False), 200),
+        "no_prover": (default.copy(connections=False, fill_in=False), 200),
+        "prover_in_the_tree_too": (default.copy(proofs=True), 200),
     }
-    for name, (changed, games, seed) in trials.items():
-        play(executor, f"levers/{name}", changed, whole, games, seed=seed)
-
-
-def turning_points(executor: Executor) -> None:
-    """The prover is idle while a game is even, so these matches skip that part, and its noise."""
-    cells = {Hex().name(cell): cell for cell in Hex().moves()}
-    text = (BENCHMARKS / "hex_turning_points.txt").read_text("utf-8")
-    lines = [[cells[name] for name in line.split()] for line in text.splitlines()]
-    expert = Expert(seconds=0.1)
-    for name, first, second, games, seed in [
-        ("prover_at_the_root", expert, expert.copy(connections=False, fill_in=False), 700, 9),
-        ("no_proofs_in_the_tree", expert, expert.copy(proofs=True), 804, 8),
-    ]:
-        play(executor, f"turning_points/{name}", first, second, games, openings=lines, seed=seed)
+    # Each has a seed of its own, or matches between such similar players would be correlated.
+    for seed, (name, (changed, games)) in enumerate(trials.items()):
+        play(executor, f"levers/{name}", changed, default, games, seed=seed)
 
 
 def prover(executor: Executor) -> None:
-    """Test the prover on a smaller board, and with the time that it saves given back to it."""
+    """Test the prover with the time that it saves given back to it."""
     without = Expert(seconds=0.05, connections=False, fill_in=False)
-    small = Expert(seconds=0.03), without.copy(seconds=0.03)
-    play(executor, "prover_7x7", *small, 600, 7, UNSHIPPED, openings=2, seed=10)
     longer = Expert(seconds=0.059)  # moving at once in proven wins saves it 15% of its time
     play(executor, "prover_equal_time_a_game", longer, without, 600, 11, UNSHIPPED, seed=11)
 
@@ -144,6 +128,6 @@ def threads(_: Executor) -> None:
 
 if __name__ == "__main__":
     with processes() as pool:
-        for experiment in (patterns, levers, turning_points, prover, constants, swaps, threads):
+        for experiment in (patterns, levers, prover, constants, swaps, threads):
             if experiment.__name__ in sys.argv[1:] or not sys.argv[1:]:
                 experiment(pool)

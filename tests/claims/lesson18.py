@@ -16,8 +16,13 @@ favourite = max(narrow.moves(), key=lambda move: weights.get(pattern(narrow, mov
 assert len(examine(narrow).moves) == 4 and favourite not in examine(narrow).moves
 
 # %% def worth(
-assert all(elo > 0 for elo, _, _ in counted.values()) and 250 < counted["all"][0] < 270
-assert timed["rollouts"][2] < 0 < timed["priors"][1] and timed["connections"][1] < 0
+assert all(elo > 0 for elo, _, _ in counted.values()) and 270 < counted["all"][0] < 290
+assert {name for name, (_, low, _) in counted.items() if low > 20} == {"connections", "all"}
+assert timed["rollouts"][2] < 0 < timed["connections"][1]
+assert all(timed[name][1] < 0 < timed[name][2] for name in ("priors", "all"))
+assert timed["priors"][0] == 0 and 60 < timed["priors"][2] < 70
+falls = {name: counted[name][0] - timed[name][0] for name in kinds if name != "all"}
+assert max(falls, key=falls.get) == "rollouts"
 
 # %% faithful = stored
 assert (

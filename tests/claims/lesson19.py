@@ -19,26 +19,27 @@ assert max(curves["stones judged rightly"][-3:]) >= 20 / 25
 
 # %% inner_cells =
 assert 2 < mistakes["ours, from 5 by 5"] < 24
-assert 0 < mistakes["the earlier network, with search"] <= mistakes["the stored network"] < 8
+assert mistakes["the stored network, with 400 simulations"] < mistakes["the stored network"] < 8
 
 # %% stored =
 clear = {name for name, score in stored.items() if score.interval[1] < 0.5}
-assert clear == {"no_network", "no_reuse"} and stored["no_network"].elo < -400
-
-# %% files =
-assert all(-20 < low < 0 < high < 20 for _, low, high in rows.values())
+assert clear == {"no_network", "half_the_time"}
+assert stored["no_network"].share == 0 and stored["no_network"].games == 60
+assert abs(stored["half_the_time"].share - 0.36) < 0.01
+assert abs(stored["no_reuse"].share - 0.45) < 0.01
+assert all(abs(stored[name].share - 0.5) < 0.02 for name in ("no_prover", "prover_in_the_tree_too"))
+rival_time, default_time = np.sum([game.seconds for game in stored["no_prover"].played], axis=0)
+assert round(1 / (1 - default_time / rival_time)) == 6
 
 # %% def review(
 chances, slips = costs(lost_game)
-assert stored["no_network"].played[1].points == 0 and len(lost_game) == 42
-assert 0.3 < chances[3] < 0.5 and chances[19] > 0.9 and chances[-1] == 1
-assert slips[1][0] > 0.05 and 0.18 < slips[0][0] < 0.32
-assert all(lost_game[n][0].owner(played) == MIN for _, n, played, _ in slips[:2])
+assert stored["no_network"].played[2].points == 0 and len(lost_game) == 59
+assert 0.42 < chances[2] < 0.58 and 0.25 < chances[18] < 0.42 and chances[19] < 0.15
+assert slips[0][1] == 19 and slips[0][0] > 1.5 * slips[1][0] and chances[-1] == 0
 
-assert stored["no_network"].played[4].points == 1
-chances, _ = costs(stored["no_network"].positions(4)[:51])
-steps = np.diff(chances[35:])
-assert (steps > 0.05).sum() >= 2 and (steps < -0.05).sum() >= 2
+chances, _ = costs(stored["no_reuse"].positions(0)[45:61])
+steps = np.diff(chances)
+assert steps[steps > 0].sum() > 0.5 and steps[steps < 0].sum() < -0.15
 
 # Red could win at b3, and plays a1. Blue must block there, which must not count as an even game.
 thrown = [(after(Hex(3), "b1 a2 b2 a3"), ""), (after(Hex(3), "b1 a2 b2 a3 a1"), "a1")]
